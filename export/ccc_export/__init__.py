@@ -1,0 +1,1 @@
+"""Training, study and ONNX export of models, and the `ccc-model` command."""

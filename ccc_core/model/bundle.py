@@ -1,0 +1,107 @@
+"""Reads and writes a bundle: a folder with a model, its tokenizer and a manifest."""
+
+import hashlib
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import orjson
+from pydantic import ValidationError
+
+from ccc_core.errors import CccError
+from ccc_core.model.manifest import FORMAT_VERSION, Manifest
+
+DEFAULT_BUNDLE = Path(__file__).parent / "default"
+MODEL_FILE = "model.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+MANIFEST_FILE = "manifest.json"
+# Seals the rest of the manifest, where one flipped digit would silently move a threshold.
+SEAL_KEY = "manifest_checksum"
+
+
+class BundleError(CccError):
+    """A bundle is missing, damaged, too new, or gives wrong scores on this machine."""
+
+    def __init__(self, folder: Path, problem: str) -> None:
+        super().__init__(f"model bundle {folder}: {' '.join(problem.split())}")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Held in memory, so the bytes that were checked are the bytes that run."""
+
+    manifest: Manifest
+    model: bytes
+    tokenizer: bytes
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        manifest = read_manifest(folder)
+        model, tokenizer = _read(folder, MODEL_FILE), _read(folder, TOKENIZER_FILE)
+        for name, checksum in checksums(model, tokenizer).items():
+            if manifest.checksums.get(name) != checksum:
+                raise BundleError(folder, f"{name} fails its checksum: damaged or partly copied")
+        return cls(manifest, model, tokenizer)
+
+    def write(self, folder: Path) -> None:
+        """The folder appears whole or not at all, and never replaces one that has files."""
+        require_vacant(folder)
+        fields = self.manifest.model_dump(mode="json")
+        sealed = fields | {SEAL_KEY: _seal(fields)}
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+                draft = Path(scratch) / "bundle"
+                draft.mkdir()
+                (draft / MODEL_FILE).write_bytes(self.model)
+                (draft / TOKENIZER_FILE).write_bytes(self.tokenizer)
+                layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+                (draft / MANIFEST_FILE).write_bytes(orjson.dumps(sealed, option=layout))
+                draft.rename(folder)
+        except OSError as error:
+            raise BundleError(folder, f"cannot be written: {error.strerror}") from error
+
+
+def checksums(model: bytes, tokenizer: bytes) -> dict[str, str]:
+    return {
+        MODEL_FILE: hashlib.sha256(model).hexdigest(),
+        TOKENIZER_FILE: hashlib.sha256(tokenizer).hexdigest(),
+    }
+
+
+def require_vacant(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise BundleError(folder, "already exists; choose a new folder")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        fields = orjson.loads(_read(folder, MANIFEST_FILE))
+    except orjson.JSONDecodeError as error:
+        raise BundleError(folder, f"{MANIFEST_FILE} is not valid JSON: {error}") from error
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if not isinstance(version, int):
+        raise BundleError(folder, f"{MANIFEST_FILE} has no format version")
+    if version > FORMAT_VERSION:
+        problem = f"format version {version} is newer than {FORMAT_VERSION}; upgrade ccc-router"
+        raise BundleError(folder, problem)
+    if fields.pop(SEAL_KEY, None) != _seal(fields):
+        raise BundleError(folder, f"{MANIFEST_FILE} fails its checksum: damaged or edited")
+    try:
+        return Manifest.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise BundleError(folder, f"{MANIFEST_FILE}: {field}: {first['msg']}") from error
+
+
+def _seal(fields: dict[str, object]) -> str:
+    return hashlib.sha256(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _read(folder: Path, name: str) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except OSError as error:
+        raise BundleError(folder, f"cannot read {name}: {error.strerror}") from error

@@ -1,0 +1,16 @@
+"""The largest input that is routed. Each limit lies above what forums allow.
+
+Together they keep every record that a worker writes under Kafka's default cap of 1 MB, even
+when JSON spends six bytes on each character.
+"""
+
+RECORD_BYTES = 4 * 2**20
+TEXT_CHARS = 100_000
+ID_CHARS = 1_024
+METADATA_BYTES = 64 * 2**10
+METADATA_DEPTH = 32
+
+ANCESTORS = 5
+ANCESTOR_CHARS = 5_000
+WAITING_REPLIES = 100
+DEAD_LETTER_BYTES = 256 * 2**10

@@ -1,0 +1,139 @@
+"""What we publish: decisions, withdrawals and dead letters."""
+
+import hashlib
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self
+
+import orjson
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from ccc_core import limits
+from ccc_core.arrivals import Source
+from ccc_core.errors import BadRecord, CccError, Fault
+from ccc_core.parsing import Headers, explain
+from ccc_core.scores import Scores
+
+Route = Literal["review_thread", "review_post", "allow"]
+ROUTES: tuple[Route, ...] = ("review_thread", "review_post", "allow")
+
+Reason = Literal[
+    "may_be_harmless_in_context", "may_be_harmful_in_context", "toxic", "below_thresholds"
+]
+REASONS_IN_WORDS: dict[str, str] = {
+    "may_be_harmless_in_context": "Looks toxic alone, but may be harmless in its thread",
+    "may_be_harmful_in_context": "May be worse in its thread than it looks alone",
+    "toxic": "Looks toxic by itself",
+    "below_thresholds": "Nothing to review",
+    "superseded": "A newer decision replaces it",
+    "deleted": "The comment was deleted",
+}
+
+Status = Literal["root", "found", "missing", "deleted"]
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.blake2b(orjson.dumps(parts), digest_size=16).hexdigest()
+
+
+class Ancestor(BaseModel, frozen=True):
+    id: str | None = Field(description="Null when the event gave `parent_text` and no `parent_id`.")
+    text: str | None = Field(description="Null on the allow topic.")
+    truncated: bool = False
+
+
+class Context(BaseModel, frozen=True):
+    status: Status
+    ancestors: tuple[Ancestor, ...] = Field((), description="From the parent upward.")
+
+
+class _Record(BaseModel, frozen=True, hide_input_in_errors=True):
+    schema_version: Literal[1] = 1
+    decision_id: str = Field(description="A redelivery repeats it.")
+    comment_id: str
+    decided_at: datetime = Field(default_factory=_now)
+
+
+class Decision(_Record, frozen=True):
+    """Where a comment should go, and why."""
+
+    revision: int = Field(description="For each comment, the highest revision stands.")
+    thread_id: str
+    parent_id: str | None
+    route: Route
+    reason: Reason
+    model: str
+    text: str | None = Field(description="Null on the allow topic.")
+    metadata: dict[str, Any]
+    scores: Scores
+    context: Context
+    sample_weight: float | None = Field(
+        None, description="On the sample topic: how many replies this one stands for."
+    )
+
+    def without_text(self) -> Self:
+        ancestors = tuple(Ancestor(id=each.id, text=None) for each in self.context.ancestors)
+        context = Context(status=self.context.status, ancestors=ancestors)
+        return self.model_copy(update={"text": None, "context": context})
+
+
+class Withdrawal(_Record, frozen=True):
+    """Takes back an earlier decision."""
+
+    revision: int | None = Field(description="Null is final: no later record counts.")
+    thread_id: str | None
+    route: Literal["withdrawn"] = "withdrawn"
+    reason: Literal["superseded", "deleted"]
+
+
+RoutingRecord = Decision | Withdrawal
+ROUTING_RECORD: TypeAdapter[RoutingRecord] = TypeAdapter(
+    Annotated[RoutingRecord, Field(discriminator="route")]
+)
+
+
+def read_record(value: bytes | str) -> RoutingRecord:
+    """Reads a value from a routing topic, or a line of `ccc route`."""
+    try:
+        return ROUTING_RECORD.validate_json(value)
+    except ValidationError as error:
+        raise CccError(f"not a routing record of schema version 1: {explain(error)}") from None
+
+
+class DeadLetter(BaseModel, frozen=True, ser_json_bytes="base64", val_json_bytes="base64"):
+    """A record that could not be routed."""
+
+    schema_version: Literal[1] = 1
+    kind: Fault
+    cause: str
+    topic: str
+    partition: int
+    offset: int
+    timestamp_ms: int
+    failed_at: datetime = Field(default_factory=_now)
+    headers: dict[str, str]
+    original: bytes = Field(description="The record's value, in URL-safe Base64.")
+    truncated: bool
+    parsed: bool = Field(
+        False, description="It failed after parsing, so `original` is the event in our own format."
+    )
+
+    @classmethod
+    def of(
+        cls, error: BadRecord, source: Source, original: bytes, headers: Headers | None = None
+    ) -> Self:
+        return cls(
+            kind=error.kind,
+            cause=str(error),
+            headers=dict(headers or {}),
+            original=original[: limits.DEAD_LETTER_BYTES],
+            truncated=len(original) > limits.DEAD_LETTER_BYTES,
+            **source.model_dump(),
+        )
+
+    @property
+    def source(self) -> Source:
+        return Source.model_validate(self, from_attributes=True)

@@ -1,0 +1,102 @@
+"""CSV exports of comments, turned into the JSON that a forum would have published."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import orjson
+
+from ccc_core import limits
+from ccc_core.errors import CccError
+
+_SEPARATORS = ",;\t|"
+_LINES_BEFORE_HEADER = 20
+_SPELLINGS_OF_NULL = {"", "null", "none", "nan", "na", "n/a", "\\n"}
+_WHOLE_FLOAT = re.compile(r"(\d+)\.0")
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
+
+
+def _column_name(cell: str) -> str:
+    """`Thread ID`, `threadId` and `thread-id` are all `thread_id`."""
+    return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", cell.strip()).lower()
+
+
+def _as_header(line: str) -> tuple[str, list[str]] | None:
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            columns = [_column_name(cell) for cell in cells]
+            if "id" in columns and len(columns) > 1:
+                return separator, columns
+    return None
+
+
+def has_header(head: bytes) -> bool:
+    lines = head.decode(errors="replace").splitlines()[:_LINES_BEFORE_HEADER]
+    return any(_as_header(line) for line in lines if not line.startswith("{"))
+
+
+def read_table(file: io.BufferedReader) -> Iterator[tuple[int, bytes]]:
+    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+    try:
+        yield from _rows(text)
+    except UnicodeDecodeError:
+        raise CccError(f"{file.name} is not UTF-8 text; save it as CSV UTF-8") from None
+    finally:
+        if not file.closed:
+            text.detach()
+
+
+def _rows(text: io.TextIOWrapper) -> Iterator[tuple[int, bytes]]:
+    header_line, separator, columns = _find_header(text)
+    csv.field_size_limit(limits.RECORD_BYTES)
+    rows = csv.reader(text, delimiter=separator, strict=True)
+    number = header_line + 1
+    try:
+        for cells in rows:
+            if any(map(str.strip, cells)) and list(map(_column_name, cells[:2])) != columns[:2]:
+                yield number, orjson.dumps(_document(columns, cells))
+            number = header_line + rows.line_num + 1
+    except (csv.Error, ValueError) as error:
+        if isinstance(error, UnicodeDecodeError):
+            raise
+        raise CccError(f"{text.name}, line {number}: {error}") from None
+
+
+def _find_header(text: io.TextIOWrapper) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(islice(text, _LINES_BEFORE_HEADER), start=1):
+        if header := _as_header(line):
+            separator, columns = header
+            if twice := {name for name in columns if name and columns.count(name) > 1}:
+                raise CccError(f"{text.name} has two columns named {min(twice)!r}")
+            return number, separator, columns
+    raise CccError(f"{text.name} has no header row with the columns id, thread_id and text")
+
+
+def _document(columns: list[str], cells: list[str]) -> dict[str, Any]:
+    if any(map(str.strip, cells[len(columns) :])):
+        raise ValueError(
+            f"{len(cells)} cells under {len(columns)} columns; quote cells that hold the separator"
+        )
+    return {name: _value(name, cell) for name, cell in zip(columns, cells, strict=False) if name}
+
+
+def _value(column: str, cell: str) -> Any:
+    if column in ("text", "body"):
+        return cell.replace("\r\n", "\n")
+    cell = cell.strip()
+    if cell.lower() in _SPELLINGS_OF_NULL:
+        return None
+    if column == "metadata":
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(cell)
+    if column == "id" or column.endswith("_id"):
+        if _ROUNDED_NUMBER.fullmatch(cell):
+            raise ValueError(f"a spreadsheet rounded {column} to {cell}; export the column as text")
+        if whole := _WHOLE_FLOAT.fullmatch(cell):
+            return whole[1]
+    return cell

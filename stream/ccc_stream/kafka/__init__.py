@@ -1,0 +1,1 @@
+"""Plain Kafka clients and our topics. No Faust."""

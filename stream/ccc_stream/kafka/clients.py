@@ -1,0 +1,69 @@
+"""aiokafka clients that log in as configured, and say in one line when they cannot."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import KafkaConnectionError, KafkaError
+
+from ccc_core import limits
+from ccc_core.errors import CccError
+from ccc_stream.settings import ClusterSettings
+
+CONNECT_SECONDS = 15
+
+
+@asynccontextmanager
+async def _started(
+    start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]], broker: str
+) -> AsyncIterator[None]:
+    try:
+        try:
+            await asyncio.wait_for(start(), CONNECT_SECONDS)
+        except (KafkaConnectionError, TimeoutError):
+            raise CccError(
+                f"cannot reach a broker at {broker}; check CCC_BROKER and any TLS or SASL settings"
+            ) from None
+        except KafkaError as error:
+            raise CccError(f"the broker at {broker} refused the connection: {error}") from None
+        yield
+    finally:
+        await stop()
+
+
+@asynccontextmanager
+async def producer(settings: ClusterSettings, **options: Any) -> AsyncIterator[AIOKafkaProducer]:
+    defaults = {
+        "acks": "all",
+        "max_batch_size": 2**17,
+        # What is too large is for the broker to say.
+        "max_request_size": 2 * limits.RECORD_BYTES,
+    }
+    client = AIOKafkaProducer(**settings.client_options() | defaults | options)
+    async with _started(client.start, client.stop, settings.broker):
+        yield client
+
+
+@asynccontextmanager
+async def consumer(
+    settings: ClusterSettings, *topics: str, **options: Any
+) -> AsyncIterator[AIOKafkaConsumer]:
+    defaults = {
+        "auto_offset_reset": "earliest",
+        "enable_auto_commit": False,
+        # The embedded broker sits out the whole wait even when records come.
+        "fetch_max_wait_ms": 50,
+    }
+    client = AIOKafkaConsumer(*topics, **settings.client_options() | defaults | options)
+    async with _started(client.start, client.stop, settings.broker):
+        yield client
+
+
+@asynccontextmanager
+async def admin(settings: ClusterSettings) -> AsyncIterator[AIOKafkaAdminClient]:
+    client = AIOKafkaAdminClient(**settings.client_options())
+    async with _started(client.start, client.close, settings.broker):
+        yield client

@@ -1,0 +1,33 @@
+"""The names of our topics and group."""
+
+from dataclasses import dataclass
+
+from ccc_core.records import ROUTES
+
+
+@dataclass(frozen=True)
+class Names:
+    prefix: str
+
+    def topic(self, purpose: str) -> str:
+        return f"{self.prefix}.{purpose.replace('_', '-')}"
+
+    @property
+    def group(self) -> str:
+        return self.prefix
+
+    @property
+    def routing(self) -> list[str]:
+        return [self.topic(route) for route in ROUTES]
+
+    @property
+    def by_thread(self) -> str:
+        return self.topic("by-thread")
+
+    @property
+    def changelog(self) -> str:
+        return self.topic("cache-changelog")
+
+    @property
+    def dead_letter(self) -> str:
+        return self.topic("dead-letter")

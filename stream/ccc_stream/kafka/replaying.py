@@ -1,0 +1,68 @@
+"""Sends dead letters through again, without writing to the forum's own topic."""
+
+from collections.abc import AsyncIterator
+
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.errors import KafkaError
+from pydantic import ValidationError
+
+from ccc_core.arrivals import Arrival
+from ccc_core.errors import BadRecord, CccError
+from ccc_core.parsing import Format, Headers, explain, native, parse_event
+from ccc_core.records import DeadLetter
+from ccc_stream.kafka import clients
+from ccc_stream.kafka.messages import read_headers, to_thread
+from ccc_stream.kafka.names import Names
+from ccc_stream.kafka.reading import read_topics
+from ccc_stream.settings import ClusterSettings
+
+
+async def read_dead_letters(settings: ClusterSettings) -> AsyncIterator[DeadLetter]:
+    """Each failed record once, however often it was delivered."""
+    seen = set()
+    async for message in read_topics(settings, [Names(settings.prefix).dead_letter]):
+        try:
+            letter = DeadLetter.model_validate_json(message.value or b"")
+        except ValidationError as error:
+            where = f"{message.topic}, offset {message.offset}"
+            raise CccError(f"{where} is no dead letter of version 1: {explain(error)}") from None
+        if (letter.source, letter.cause) not in seen:
+            seen.add((letter.source, letter.cause))
+            yield letter
+
+
+async def replay(
+    letter: DeadLetter, read: Format, producer: AIOKafkaProducer, settings: ClusterSettings
+) -> None:
+    """Raises `BadRecord` if it still fails.
+
+    The event keeps its first source, so it cannot overtake an edit or a delete that came since.
+    """
+    if letter.truncated:
+        event = parse_event(*await _read_again(letter, read, settings))
+    else:
+        event = parse_event(letter.original, native if letter.parsed else read, letter.headers)
+    if event is None:
+        return
+    names = Names(settings.prefix)
+    arrival = Arrival(event=event, source=letter.source, silent=event.snapshot)
+    partitions = len(await producer.partitions_for(names.by_thread))
+    try:
+        for record in to_thread(arrival, names, partitions):
+            await (await record.send(producer))
+    except KafkaError as error:
+        raise BadRecord("refused_by_broker", f"the broker refused it: {error}") from None
+
+
+async def _read_again(
+    letter: DeadLetter, read: Format, settings: ClusterSettings
+) -> tuple[bytes | None, Format, Headers]:
+    partition = TopicPartition(letter.topic, letter.partition)
+    async with clients.consumer(settings) as consumer:
+        consumer.assign([partition])
+        consumer.seek(partition, letter.offset)
+        found = await consumer.getmany(timeout_ms=1000 * clients.CONNECT_SECONDS, max_records=1)
+    for message in found.get(partition, ()):
+        if message.offset == letter.offset:
+            return message.value, read, read_headers(message.headers)
+    raise BadRecord(letter.kind, f"only its start was kept, and {letter.topic} no longer has it")

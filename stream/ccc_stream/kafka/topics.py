@@ -1,0 +1,61 @@
+"""The topics that we need, and the policy that each must have."""
+
+import shlex
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from ccc_stream.kafka.names import Names
+from ccc_stream.settings import TopicSettings
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    partitions: int
+    config: dict[str, str] = field(default_factory=dict)
+    holds_state: bool = False
+    """Another partition count or cleanup policy would lose comments."""
+
+    def create_command(self, settings: TopicSettings) -> str:
+        words = ["kafka-topics.sh", "--bootstrap-server", settings.broker, "--create"]
+        words += ["--if-not-exists", "--topic", self.name, "--partitions", str(self.partitions)]
+        if settings.replication:
+            words += ["--replication-factor", str(settings.replication)]
+        for key, value in self.config.items():
+            words += ["--config", f"{key}={value}"]
+        return shlex.join(words)
+
+
+def milliseconds(span: timedelta) -> int:
+    return span // timedelta(milliseconds=1)
+
+
+def input_topic(settings: TopicSettings) -> Topic:
+    # One partition keeps a reply behind its parent, whatever key the forum uses.
+    return Topic(settings.input_topic, 1)
+
+
+def required_topics(settings: TopicSettings) -> list[Topic]:
+    names, count = Names(settings.prefix), settings.partitions
+
+    def deleting(retention: timedelta) -> dict[str, str]:
+        return {"cleanup.policy": "delete", "retention.ms": str(milliseconds(retention))}
+
+    def compacting(retention: timedelta) -> dict[str, str]:
+        return deleting(retention) | {
+            "cleanup.policy": "compact,delete",
+            "max.compaction.lag.ms": str(milliseconds(timedelta(hours=settings.erase_hours))),
+        }
+
+    decisions = compacting(timedelta(settings.retention_days))
+    # Retention spares the open segment, so that has to close often too.
+    transit = deleting(timedelta(settings.transit_days)) | {
+        "segment.ms": str(milliseconds(timedelta(hours=settings.erase_hours)))
+    }
+    return [
+        input_topic(settings),
+        Topic(names.by_thread, count, transit, holds_state=True),
+        Topic(names.changelog, count, compacting(settings.expiry.markers), holds_state=True),
+        *(Topic(name, count, decisions) for name in [*names.routing, names.topic("sample")]),
+        Topic(names.dead_letter, 1, transit),
+    ]

@@ -1,0 +1,39 @@
+"""What all groups of settings share."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from ccc_core.errors import CccError
+from ccc_core.parsing import explain
+
+
+def variable(name: str) -> str:
+    return f"CCC_{name.upper()}"
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def secret(value: SecretStr | None, file: Path | None) -> str | None:
+    """A secret from its variable, or else from its file, less the editor's last newline."""
+    if value is not None:
+        return value.get_secret_value()
+    return file.read_text(encoding="utf-8-sig").rstrip("\r\n") if file else None
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="CCC_", env_ignore_empty=True, hide_input_in_errors=True
+    )
+
+    @classmethod
+    def load(cls, **flags: Any) -> Self:
+        try:
+            return cls(**flags)
+        except ValidationError as error:
+            cause = explain(error, lambda name: f"{variable(name)} ({flag(name)})")
+            raise CccError(f"wrong setting: {cause}") from None

@@ -1,0 +1,108 @@
+"""Where Kafka is, how to log in to it, and what our topics look like."""
+
+import re
+import ssl
+from datetime import timedelta
+from typing import Any, Literal, Self
+
+from pydantic import Field, FilePath, SecretStr, field_validator, model_validator
+
+from ccc_core.cache import Expiry
+from ccc_core.errors import CccError
+from ccc_stream.settings.base import Settings, secret
+
+_TOPIC_NAME = r"^[A-Za-z0-9_][A-Za-z0-9._-]{0,199}$"
+_ADDRESS = re.compile(r"(?:\[[0-9A-Fa-f:]+\]|[\w.-]+):(\d{1,5})")
+
+
+class ClusterSettings(Settings):
+    broker: str = Field("127.0.0.1:9092", description="host:port, or several with commas.")
+    input_topic: str = Field("comments", pattern=_TOPIC_NAME, description="The forum's events.")
+    prefix: str = Field("ccc", pattern=_TOPIC_NAME, description="Names our topics and the group.")
+
+    tls: bool = Field(False, description="Encrypt. Any other TLS setting implies it.")
+    tls_ca_file: FilePath | None = Field(None, description="Trust these, not the system's CAs.")
+    tls_cert_file: FilePath | None = Field(None, description="Our certificate, for mutual TLS.")
+    tls_key_file: FilePath | None = Field(None, description="Its key, unless it is in that file.")
+    tls_key_password: SecretStr | None = None
+    tls_key_password_file: FilePath | None = Field(None, description="Holds the key's password.")
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = Field(
+        None, description="PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512."
+    )
+    sasl_username: str | None = Field(None, description="The SASL user.")
+    sasl_password: SecretStr | None = None
+    sasl_password_file: FilePath | None = Field(None, description="Holds the SASL password.")
+
+    @field_validator("broker")
+    @classmethod
+    def _hosts_and_ports(cls, broker: str) -> str:
+        addresses = [address.strip() for address in broker.split(",")]
+        for address in addresses:
+            match = _ADDRESS.fullmatch(address)
+            if not match or not 0 < int(match[1]) < 2**16:
+                raise ValueError("should be host:port, like 127.0.0.1:9092")
+        return ",".join(addresses)
+
+    @model_validator(mode="after")
+    def _whole_credentials(self) -> Self:
+        parts = (
+            self.sasl_mechanism,
+            self.sasl_username,
+            self.sasl_password or self.sasl_password_file,
+        )
+        if any(parts) and not all(parts):
+            raise ValueError(
+                "SASL needs all of CCC_SASL_MECHANISM, CCC_SASL_USERNAME and CCC_SASL_PASSWORD"
+            )
+        if self.tls_key_file and not self.tls_cert_file:
+            raise ValueError("CCC_TLS_KEY_FILE needs CCC_TLS_CERT_FILE")
+        return self
+
+    def client_options(self) -> dict[str, Any]:
+        """The arguments that every aiokafka client takes."""
+        context = self._tls_context()
+        protocol = "SSL" if context else "PLAINTEXT"
+        return {
+            "bootstrap_servers": self.broker.split(","),
+            "client_id": "ccc-router",
+            "security_protocol": f"SASL_{protocol}" if self.sasl_mechanism else protocol,
+            "ssl_context": context,
+            "sasl_mechanism": self.sasl_mechanism or "PLAIN",
+            "sasl_plain_username": self.sasl_username,
+            "sasl_plain_password": secret(self.sasl_password, self.sasl_password_file),
+        }
+
+    def _tls_context(self) -> ssl.SSLContext | None:
+        if not (self.tls or self.tls_ca_file or self.tls_cert_file):
+            return None
+        try:
+            context = ssl.create_default_context(cafile=self.tls_ca_file)
+            if self.tls_cert_file:
+                # Given None, OpenSSL would prompt for the password and hang a service.
+                password = secret(self.tls_key_password, self.tls_key_password_file) or ""
+                context.load_cert_chain(self.tls_cert_file, self.tls_key_file, password)
+        except ssl.SSLError as error:
+            raise CccError(
+                f"cannot load the CCC_TLS_* files as PEM, with the password given: {error}"
+            ) from None
+        return context
+
+
+class TopicSettings(ClusterSettings):
+    create_topics: bool = Field(True, description="Create the topics that are missing.")
+    partitions: int = Field(4, ge=1, description="Of our topics. It is fixed once they exist.")
+    replication: int | None = Field(None, ge=1, description="Of new topics. Unset: up to 3.")
+    cache_days: float = Field(30, gt=0, le=36_500, description="How long a comment is cached.")
+    marker_days: float = Field(90, gt=0, le=36_500, description="How long a delete is remembered.")
+    retention_days: float = Field(30, gt=0, le=36_500, description="Of the routing topics.")
+    transit_days: float = Field(
+        3, gt=0, le=36_500, description="Retention of the thread-keyed and dead-letter topics."
+    )
+    erase_hours: float = Field(
+        24, gt=0, le=876_000, description="How long compaction may leave withdrawn text."
+    )
+
+    @property
+    def expiry(self) -> Expiry:
+        # A marker that expired first would let a late copy of the comment back in.
+        return Expiry(timedelta(self.cache_days), timedelta(max(self.cache_days, self.marker_days)))

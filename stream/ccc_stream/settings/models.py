@@ -1,0 +1,26 @@
+"""Which model scores, and on what."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
+from ccc_stream.cores import available_cores
+from ccc_stream.settings.base import Settings
+
+# A small model on one short post has too little work to share among more.
+_MOST_USEFUL_THREADS = 4
+
+
+class ModelSettings(Settings):
+    model: Path | None = Field(None, description="A model bundle. Unset: the built-in model.")
+    threads: int | None = Field(
+        None, ge=1, description="ONNX Runtime's threads. Unset: from the cores on offer."
+    )
+    provider: str = Field("CPUExecutionProvider", description="ONNX Runtime's provider.")
+
+    def scorer(self, bundle: Path | None = None) -> OnnxScorer:
+        # One core is left to the event loop and the Kafka client.
+        threads = self.threads or max(1, min(available_cores() - 1, _MOST_USEFUL_THREADS))
+        bundle = bundle or self.model or DEFAULT_BUNDLE
+        return OnnxScorer(bundle, threads=threads, provider=self.provider)

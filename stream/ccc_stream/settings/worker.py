@@ -1,0 +1,27 @@
+"""What only a worker needs."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from ccc_core.times import Time
+from ccc_stream.settings.cluster import TopicSettings
+from ccc_stream.settings.routing import RoutingSettings
+
+
+class WorkerSettings(RoutingSettings, TopicSettings):
+    state_dir: Path = Field(Path("ccc-state"), description="Holds the cache.")
+    start: Time | None = Field(None, description="Records published earlier only fill the cache.")
+    http_host: str = Field("127.0.0.1", description="Where metrics and health checks listen.")
+    http_port: int | None = Field(None, ge=1, lt=2**16, description="Their port. Unset: none.")
+    session_seconds: float = Field(
+        8, ge=1, le=300, description="Silence after which a worker loses its partitions."
+    )
+    stuck_seconds: float = Field(
+        120, gt=0, description="Time on one batch after which a worker is unhealthy."
+    )
+    fetch_wait_ms: int = Field(20, ge=1, le=5000, description="How long a fetch waits for records.")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="debug, info, warning or error."
+    )

@@ -1,0 +1,1 @@
+"""The Faust worker. `agents` is the place to start reading."""

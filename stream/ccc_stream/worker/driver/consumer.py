@@ -1,0 +1,197 @@
+"""Faust's aiokafka consumer, changed so that it delivers and commits without gaps."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+import aiokafka
+from aiokafka.errors import CommitFailedError, IllegalStateError
+from faust.transport.drivers import aiokafka as stock
+from faust.types import TP, Message
+from mode import ServiceT
+
+from ccc_stream.kafka.reading import end_offsets
+
+if TYPE_CHECKING:
+    from ccc_stream.worker.driver.faust_app import App
+
+log = logging.getLogger(__name__)
+
+# Fetching waits for room, so this and the agents' queues bound a worker's memory.
+MOST_FETCHED = 256
+
+
+@dataclass(eq=False)
+class InHand:
+    messages: list[Message]
+    since: float
+    void: bool = False
+
+
+class ConsumerThread(stock.AIOKafkaConsumerThread):
+    app: "App"
+
+    def _create_worker_consumer(self, transport: stock.Transport) -> aiokafka.AIOKafkaConsumer:
+        """Faust fixes the fetch wait at 1.5 s, and reads the events of aborted transactions."""
+        settings = self.app.settings
+        return aiokafka.AIOKafkaConsumer(
+            **settings.client_options(),
+            group_id=self.app.conf.id,
+            partition_assignment_strategy=[self.app.assignor],
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            fetch_max_wait_ms=settings.fetch_wait_ms,
+            max_poll_records=MOST_FETCHED,
+            # A slow scorer holds up the fetch. The health check, not the group, judges that.
+            max_poll_interval_ms=2**31 - 1,
+            session_timeout_ms=int(settings.session_seconds * 1000),
+            heartbeat_interval_ms=int(settings.session_seconds * 100),
+            rebalance_timeout_ms=30_000,
+            metadata_max_age_ms=30_000,
+        )
+
+    async def highwaters(self, *partitions: TP) -> Mapping[TP, int]:
+        """With the embedded broker's listed ends, recovery would stop short of the last writes."""
+        ends = await end_offsets(self.app.settings, stock.ensure_aiokafka_TPset(partitions))
+        return {TP(*partition): end for partition, end in ends.items()}
+
+    async def _commit(self, offsets: Mapping[TP, int]) -> bool:
+        """Losing the partitions is no reason to crash: their next owner repeats the work."""
+        try:
+            await self._ensure_consumer().commit(
+                {stock.ensure_aiokafka_TP(tp): offset for tp, offset in offsets.items()}
+            )
+        except (CommitFailedError, IllegalStateError):
+            return False
+        return True
+
+    async def rewind(self, partitions: set[TP]) -> dict[TP, int]:
+        """Faust leaves a partition with no commit wherever a dropped fetch has moved it."""
+        consumer, positions = self._ensure_consumer(), {}
+        for tp in stock.ensure_aiokafka_TPset(partitions):
+            if committed := await consumer.committed(tp):
+                consumer.seek(tp, committed)
+            else:
+                await consumer.seek_to_beginning(tp)
+            positions[TP(*tp)] = await consumer.position(tp)
+        return positions
+
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """Faust's stall warnings watch the acknowledgements that we bypass."""
+
+
+class Consumer(stock.Consumer):
+    app: "App"
+    _thread: ConsumerThread
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.in_hand: set[InHand] = set()
+        self.done_up_to: dict[TP, int] = {}
+        self._committed: dict[TP, int] = {}
+        self._rewound_in: int | None = None
+        self._fetching = asyncio.Lock()
+        self._idle = asyncio.Event()
+
+    def _new_consumer_thread(self) -> ConsumerThread:
+        return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    # Delivery. Faust drops what it fetched around a rebalance, and takes the hole for offsets
+    # that do not exist (faust-streaming/faust#596). Here no event is delivered until the cache
+    # is recovered and the partitions are rewound, and from then on none is dropped.
+
+    @property
+    def streams_are_open(self) -> bool:
+        return self.flow_active and self._rewound_in == self.app.consumer_generation_id
+
+    async def on_partitions_revoked(self, revoked: set[TP]) -> None:
+        self._rewound_in = None
+        await super().on_partitions_revoked(revoked)
+        self.done_up_to = {}
+
+    async def perform_seek(self) -> None:
+        """Faust calls this after recovery, just before it clears the queues and resumes."""
+        generation, rebalances = self.app.consumer_generation_id, self.app.rebalancing_count
+        self.stop_flow()
+        streams = {tp for tp in self.assignment() if not self._is_changelog_tp(tp)}
+        async with self._fetching:
+            positions = await self._thread.call_thread(self._thread.rewind, streams)
+        if rebalances == self.app.rebalancing_count:
+            self.done_up_to, self._committed = positions, dict(positions)
+            self._rewound_in = generation
+            log.info("ready, with %d partitions", len(streams))
+
+    async def seek_wait(self, partitions: Mapping[TP, int]) -> None:
+        """Recovery's seek. A fetch in flight would take, and drop, the first records after it."""
+        async with self._fetching:
+            await super().seek_wait(partitions)
+
+    async def _drain_messages(self, fetcher: ServiceT) -> None:
+        while not (self.should_stop or fetcher.should_stop):
+            # Either the cache recovers or events flow, never both.
+            flowing, generation = self.streams_are_open, self.app.consumer_generation_id
+            wanted = {tp for tp in self._active_partitions if self._is_changelog_tp(tp) != flowing}
+            # aiokafka would read an empty set as all partitions.
+            if not (wanted and self.flow_active):
+                await asyncio.sleep(0.02)
+                continue
+            async with self._fetching:
+                records = await self._getmany(wanted, timeout=0.2)
+            for tp, record in self.scheduler.iterate(records):
+                if not self.flow_active or generation != self.app.consumer_generation_id:
+                    break
+                await self._hand_over(self._to_message(tp, record))
+
+    async def _hand_over(self, message: Message) -> None:
+        (channel,) = cast(Any, self.app.topics)._topic_name_index[message.topic]
+        event = await channel.decode(message, propagate=True)
+        while channel.queue.full():
+            await asyncio.sleep(0.01)
+            if not self.flow_active or message.generation_id != self.app.consumer_generation_id:
+                return
+        channel.queue.put_nowait(event)
+
+    # Commits. Faust works out what to commit from single acknowledgements, and can pass one that
+    # is missing (faust-streaming/faust#606). Batches finish in order, so the last offset is enough.
+
+    def acknowledge(self, batch: InHand) -> None:
+        self.in_hand.discard(batch)
+        if not batch.void:
+            self.done_up_to |= {message.tp: message.offset + 1 for message in batch.messages}
+        self._idle.set()
+
+    async def force_commit(self, topics: Any = None, start_new_transaction: bool = True) -> bool:
+        news = {tp: end for tp, end in self.done_up_to.items() if end != self._committed.get(tp)}
+        if committed := bool(news) and await self._commit(news):
+            self._committed |= news
+        return committed
+
+    async def wait_empty(self) -> None:
+        """Before a rebalance or a stop: finish the batches in hand, and commit them."""
+        while self.in_hand:
+            self._idle.clear()
+            await self._idle.wait()
+        await self.force_commit()
+
+    async def still_owns_partitions(self) -> bool:
+        """Asks the group by committing. If the answer is no, the batches in hand are void."""
+        if self.streams_are_open and await self._commit(dict(self.done_up_to)):
+            return True
+        self._rewound_in = None
+        for batch in self.in_hand:
+            batch.void = True
+        return False
+
+    def lag(self) -> dict[TP, int]:
+        owned = self.done_up_to.keys() & self.assignment() if self.done_up_to else set()
+        return {tp: max(0, (self.highwater(tp) or 0) - self.done_up_to[tp]) for tp in owned}
+
+    def give_up(self) -> None:
+        """After a failure: stop without waiting for the batches in hand, or committing them."""
+        self._rewound_in = None
+        while self.in_hand:
+            self.in_hand.pop().void = True
+        self._idle.set()

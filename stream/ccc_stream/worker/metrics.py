@@ -1,0 +1,37 @@
+"""What a worker counts for Prometheus."""
+
+from typing import get_args
+
+from prometheus_client import Counter, Gauge, Histogram
+
+from ccc_core.errors import Fault
+from ccc_core.records import Decision, Status
+
+DECISIONS = Counter("ccc_decisions", "Comments decided.", ["route", "model"])
+JOINS = Counter("ccc_joins", "Comments decided, by what was known of the parent.", ["status"])
+DEAD_LETTERS = Counter("ccc_dead_letters", "Records that could not be routed.", ["cause"])
+SKIPPED = Counter("ccc_skipped", "Tombstones, and records that are no posts.")
+EXPIRED = Counter("ccc_cache_expired", "Cache entries removed for their age.")
+REVIEW_BUDGET = Gauge("ccc_review_budget", "The share of replies meant for thread review.")
+SCORING = Histogram(
+    "ccc_scoring_seconds",
+    "Time to decide one comment, as the mean of its batch.",
+    buckets=(0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5),
+)
+END_TO_END = Histogram(
+    "ccc_end_to_end_seconds",
+    "From an event's timestamp until the broker has its records.",
+    buckets=(0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10, 60, 300, 3600),
+)
+
+# A series that starts at zero lets `increase()` see its first event.
+for _status in get_args(Status):
+    JOINS.labels(_status)
+for _fault in get_args(Fault):
+    DEAD_LETTERS.labels(_fault)
+
+
+def count_decision(decision: Decision, seconds: float) -> None:
+    DECISIONS.labels(decision.route, decision.model).inc()
+    JOINS.labels(decision.context.status).inc()
+    SCORING.observe(seconds)

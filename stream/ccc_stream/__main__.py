@@ -1,0 +1,3 @@
+from ccc_stream.cli import main
+
+main()

@@ -1,0 +1,68 @@
+"""`ccc demo`."""
+
+import asyncio
+import signal
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from ccc_core.errors import BadRecord
+from ccc_core.files import Line, open_events, read_lines
+from ccc_core.parsing import Format, parse_event
+from ccc_core.records import read_record
+from ccc_core.standing import standing_decisions
+from ccc_stream.cli.dead_letters import print_by_cause
+from ccc_stream.demo import SAMPLE_THREADS
+from ccc_stream.demo.report import show_counts, show_decisions
+from ccc_stream.kafka.names import Names
+from ccc_stream.settings import RoutingSettings
+
+
+async def demo(
+    settings: RoutingSettings,
+    file: Annotated[Path | None, typer.Argument(help="Your events. Unset: sample threads.")] = None,
+) -> None:
+    """Start a broker and a worker, stream threads through them, and show the decisions."""
+    from ccc_stream.demo.stack import running_stack
+    from ccc_stream.kafka.publishing import publish
+    from ccc_stream.kafka.reading import read_topics
+    from ccc_stream.kafka.replaying import read_dead_letters
+
+    if file is None:
+        settings = settings.model_copy(update={"format": "ccc"})
+    with open_events(file or SAMPLE_THREADS) as events:
+        lines, read = list(read_lines(events)), settings.reader()
+    _unwind_on_signals()
+    async with running_stack(settings) as stack:
+        with Console(stderr=True).status(f"Routing {len(lines):,} events through a worker"):
+            await publish(stack.settings, lines, read)
+            await stack.until_routed()
+        routed = read_topics(stack.settings, Names(stack.settings.prefix).routing)
+        decisions = list(standing_decisions([read_record(m.value) async for m in routed]).values())
+        letters = [letter async for letter in read_dead_letters(stack.settings)]
+
+        console = Console(highlight=False)
+        show_decisions(decisions, _texts(lines, read), console)
+        print_by_cause(letters)
+        show_counts(decisions, len(letters), console)
+
+
+def _unwind_on_signals() -> None:
+    """Left alone, these would end the process with its children still running."""
+    task = asyncio.current_task()
+    assert task
+    for signum in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        task.get_loop().add_signal_handler(signum, task.cancel)
+
+
+def _texts(lines: Iterable[Line], read: Format) -> dict[str, str]:
+    texts = {}
+    for _, value in lines:
+        with suppress(BadRecord):
+            if (event := parse_event(value, read)) and event.text is not None:
+                texts[event.id] = event.text
+    return texts

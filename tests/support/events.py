@@ -1,0 +1,30 @@
+"""Model-written events."""
+
+CALM = "Thanks, the map of the route was a real help."
+RUDE = "You are a stupid idiot and everyone here knows it."
+
+
+def comment(id, parent=None, *, thread="t", text=CALM, **more):
+    return {"id": id, "thread_id": thread, "parent_id": parent, "text": text, **more}
+
+
+def delete(id, *, thread="t"):
+    return {"id": id, "thread_id": thread, "action": "delete"}
+
+
+def minute(number):
+    return f"2026-12-01T10:{number:02}:00Z"
+
+
+def chains(threads, depth, start=0):
+    """Level by level, so that a reply needs a parent that was cached long before it."""
+    return [
+        comment(
+            f"t{thread}-{level}",
+            f"t{thread}-{level - 1}" if level else None,
+            thread=f"t{thread}",
+            text=f"{RUDE if (thread + level) % 7 == 0 else CALM} ({thread}, {level})",
+        )
+        for level in range(start, depth)
+        for thread in range(threads)
+    ]

@@ -1,0 +1,156 @@
+"""One forum on a broker: its topics, its workers, and what they have published."""
+
+import asyncio
+import json
+import subprocess
+import urllib.error
+import urllib.request
+import uuid
+
+import confluent_kafka as kafka
+from prometheus_client.parser import text_string_to_metric_families
+
+from ccc_core.records import DeadLetter, read_record
+from ccc_core.standing import standing_decisions
+from ccc_stream.embedded import free_port
+from ccc_stream.kafka.names import Names
+from ccc_stream.kafka.provision import provision
+from ccc_stream.kafka.reading import backlog
+from ccc_stream.settings import TopicSettings
+from tests.support import CCC, ccc, environment, eventually
+
+
+class Service:
+    """A `ccc` process that serves HTTP on `port`."""
+
+    def __init__(self, command, log, **settings):
+        self.port = settings.setdefault("http_port", free_port())
+        self.settings = settings
+        self._log = log
+        with log.open("wb") as file:
+            self.process = subprocess.Popen(
+                command, env=environment(**settings), stdout=file, stderr=file
+            )
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def assert_alive(self):
+        assert self.process.poll() is None, self.log
+
+    def get(self, path):
+        """Status and body. The status is 0 while nothing listens."""
+        try:
+            with urllib.request.urlopen(f"http://127.0.0.1:{self.port}{path}", timeout=30) as reply:
+                return reply.status, reply.read().decode()
+        except urllib.error.HTTPError as reply:
+            return reply.code, reply.read().decode()
+        except OSError:
+            return 0, ""
+
+    def ready(self, path="/readyz"):
+        eventually(lambda: self.assert_alive() or self.get(path)[0] == 200)
+        return self
+
+    def metric(self, name, **labels):
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(self.get("/metrics")[1])
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(60)
+
+
+class Forum:
+    def __init__(self, broker, folder):
+        prefix = f"test-{uuid.uuid4().hex[:8]}"
+        self.settings = {"broker": broker, "prefix": prefix, "input_topic": f"{prefix}-comments"}
+        self.names = Names(prefix)
+        self.folder = folder
+        self.services = []
+        self._client = {"bootstrap.servers": broker, "log_level": 0}
+
+    def create_topics(self):
+        asyncio.run(provision(TopicSettings(**self.settings)))
+        return self
+
+    def ccc(self, *arguments, **options):
+        return ccc(*arguments, **self.settings | options)
+
+    def start(self, command, **settings):
+        name = f"service-{len(self.services)}"
+        settings = self.settings | {"state_dir": self.folder / name} | settings
+        self.services.append(Service(command, self.folder / f"{name}.log", **settings))
+        return self.services[-1]
+
+    def worker(self, **settings):
+        return self.start([*CCC, "worker"], **settings)
+
+    def publish(self, events, *, key="thread_id", topic=None, config=None, **options):
+        """Events are dicts, or a record's value as it is. `options` go to `produce`."""
+        producer = kafka.Producer(self._client | {"message.max.bytes": 2**24} | (config or {}))
+        failures = []
+        for event in events:
+            is_dict = isinstance(event, dict)
+            producer.produce(
+                topic or self.settings["input_topic"],
+                json.dumps(event) if is_dict else event,
+                str(event.get(key)) if is_dict and key else None,
+                on_delivery=lambda error, _: error and failures.append(error),
+                **options,
+            )
+            producer.poll(0)
+        assert (producer.flush(60), failures) == (0, [])
+
+    def backlog(self):
+        return asyncio.run(backlog(TopicSettings(**self.settings)))
+
+    def settle(self, seconds=120):
+        """Waits until the workers have committed all that was published."""
+
+        def done():
+            assert any(s.process.poll() is None for s in self.services), self.services[-1].log
+            return self.backlog() == 0
+
+        eventually(done, seconds, pause=0.3)
+
+    def read(self, *topics):
+        """All messages that these topics hold now."""
+        options = {"group.id": "reader", "enable.partition.eof": True, "enable.auto.commit": False}
+        consumer = kafka.Consumer(self._client | options | {"fetch.wait.max.ms": 10})
+        known = consumer.list_topics(timeout=30).topics
+        unread = {(topic, number) for topic in topics for number in known[topic].partitions}
+        consumer.assign([kafka.TopicPartition(*each, kafka.OFFSET_BEGINNING) for each in unread])
+        messages = []
+        while unread:
+            message = consumer.poll(60)
+            if not message.error():
+                messages.append(message)
+            elif message.error().code() == kafka.KafkaError._PARTITION_EOF:
+                unread.discard((message.topic(), message.partition()))
+        consumer.close()
+        return messages
+
+    def records(self):
+        return [read_record(message.value()) for message in self.read(*self.names.routing)]
+
+    def standing(self):
+        return standing_decisions(self.records())
+
+    def dead_letters(self):
+        letters = self.read(self.names.dead_letter)
+        return [DeadLetter.model_validate_json(message.value()) for message in letters]
+
+    def close(self):
+        for service in self.services:
+            service.kill()
+            print(service.log)

@@ -1,0 +1,37 @@
+"""The files that one command was given."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ccc_export.data.files import read_rated, read_toxicity
+from ccc_export.data.splits import Split
+from ccc_export.progress import say
+
+
+@dataclass(frozen=True)
+class Sources:
+    rated: Sequence[Path]
+    toxicity: Sequence[Path] = ()
+    unlabelled: Sequence[Path] = ()
+
+    def split(self) -> Split:
+        split = Split.by_text(read_rated(self.rated), read_toxicity(self.toxicity))
+        say(
+            f"{len(split.train)} posts to train on, {len(split.validation)} to validate on, "
+            f"{len(split.test)} kept for testing"
+        )
+        return split
+
+    def fingerprints(self) -> dict[str, dict[str, str]]:
+        """File names by SHA-256, which identifies the data without revealing where it lay."""
+        return {
+            kind: {fingerprint(path): path.name for path in paths}
+            for kind, paths in vars(self).items()
+            if paths
+        }
+
+
+def fingerprint(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

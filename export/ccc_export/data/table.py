@@ -1,0 +1,72 @@
+"""Reads a CSV file as people save it, and names a bad row by its line."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from ccc_core.errors import CccError
+from ccc_core.spreadsheet import inert
+
+T = TypeVar("T")
+Row = dict[str, str]
+
+_DELIMITERS = ",;\t"
+
+
+def read_table(path: Path, required: Sequence[str], parse: Callable[[Row], T]) -> list[T]:
+    """Parse each row below the header. `parse` raises ValueError to refuse one."""
+    lines = io.StringIO(read_text(path)).readlines()
+    line, delimiter, columns = _find_header(path, lines, required)
+    header_line = line
+    reader = csv.reader(lines[header_line:], delimiter=delimiter, strict=True)
+    parsed = []
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                if len(cells) < len(columns) or any(cells[len(columns) :]):
+                    raise ValueError(f"{len(cells)} cells under {len(columns)} columns")
+                parsed.append(parse(dict(zip(columns, cells, strict=False))))
+            line = header_line + reader.line_num
+    except (ValueError, csv.Error) as error:
+        raise CccError(f"{path}, line {line + 1}: {error}") from error
+    if not parsed:
+        raise CccError(f"{path} has no rows")
+    return parsed
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise CccError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise CccError(f"{path} is not UTF-8; save it as CSV UTF-8") from error
+
+
+def plain_text(cell: str) -> str:
+    """Drop the apostrophe that keeps a spreadsheet from running a post as a formula."""
+    return cell[1:] if inert(cell[1:]) == cell else cell
+
+
+def number(row: Row, column: str) -> float:
+    try:
+        return float(row[column])
+    except ValueError:
+        raise ValueError(f"{column} is {row[column][:40]!r}, not a number like 0.5") from None
+
+
+def _find_header(
+    path: Path, lines: list[str], required: Sequence[str]
+) -> tuple[int, str, list[str]]:
+    for line, content in enumerate(lines[:20], start=1):
+        for delimiter in _DELIMITERS:
+            cells = content.split(delimiter)
+            columns = [re.sub(r"[ -]", "_", cell.strip(' "\n').lower()) for cell in cells]
+            if set(required) <= set(columns):
+                while not columns[-1]:
+                    columns.pop()
+                return line, delimiter, columns
+    raise CccError(f"{path} needs a header with the columns {', '.join(required)}")

@@ -1,0 +1,1 @@
+"""BERTr in torch: the network, its recipes, training and distillation."""

@@ -1,0 +1,1 @@
+"""From a trained run to a bundle: ONNX, int8, and the gate between them."""

@@ -1,0 +1,99 @@
+"""Converts a torch model to ONNX, fuses its operators and quantises it to int8."""
+
+import copy
+import io
+import logging
+import tempfile
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.fusion_options import FusionOptions
+from onnxruntime.transformers.optimizer import optimize_by_fusion
+from torch import Tensor, nn
+
+from ccc_export.packaging.attention import fuse_attention
+from ccc_export.training.network import Bertr
+
+
+class _Deployed(nn.Module):
+    def __init__(self, model: Bertr) -> None:
+        super().__init__()
+        self.model = copy.deepcopy(model)
+        self._attention = fuse_attention(self.model.encoder)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        lengths = mask.sum(dim=1).int()
+        for layer in self._attention:
+            layer.lengths = lengths
+        return self.model.scores(self.model(ids, mask))
+
+
+def to_onnx(model: Bertr) -> bytes:
+    """A float32 graph from token ids and their mask to scores."""
+    ids = torch.arange(5, 19).reshape(2, 7)
+    axes = {0: "batch", 1: "tokens"}
+    options = FusionOptions("bert")
+    # That fusion mistakes the attention's lengths for a mask, and the graph then fails to run.
+    options.enable_embed_layer_norm = False
+    traced = io.BytesIO()
+    with _quiet():
+        torch.onnx.export(
+            _Deployed(model).eval(),
+            (ids, (ids < 17).long()),
+            traced,  # type: ignore[arg-type]
+            input_names=["input_ids", "attention_mask"],
+            output_names=["scores"],
+            dynamic_axes={"input_ids": axes, "attention_mask": axes, "scores": {0: "batch"}},
+            opset_version=17,
+            custom_opsets={"com.microsoft": 1},
+            dynamo=False,
+        )
+        config = model.encoder.config
+        fused = optimize_by_fusion(
+            onnx.load_from_string(traced.getvalue()),
+            num_heads=config.num_attention_heads,
+            hidden_size=config.hidden_size,
+            optimization_options=options,
+        )
+    fused.topological_sort()
+    return bytes(fused.model.SerializeToString())
+
+
+def to_int8(graph: bytes) -> bytes:
+    model = onnx.load_from_string(graph)
+    head = [node.name for node in model.graph.node if node.op_type == "Gemm"]
+    with tempfile.TemporaryDirectory() as scratch, _quiet():
+        path = Path(scratch) / "int8.onnx"
+        quantize_dynamic(
+            model,
+            path,
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            # x86 without VNNI adds pairs of products in 16 bits, which 8-bit weights overflow.
+            reduce_range=True,
+            # The head is tiny and the most sensitive to rounding. Its Gemms are renamed so.
+            nodes_to_exclude=[f"{name}_MatMul" for name in head],
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+        )
+        return path.read_bytes()
+
+
+def count_operators(graph: bytes) -> Counter[str]:
+    return Counter(node.op_type for node in onnx.load_from_string(graph).graph.node)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The converters warn of much that does not matter. The gate finds what does."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)

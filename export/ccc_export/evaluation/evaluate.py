@@ -1,0 +1,86 @@
+"""Scores labelled posts with a bundle, just as a worker would, and measures the result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from ccc_core.errors import CccError
+from ccc_core.model import OnnxScorer
+from ccc_export.data.files import read_rated, read_toxicity
+from ccc_export.data.posts import RatedPost, ToxicityPost
+from ccc_export.data.sources import Sources, fingerprint
+from ccc_export.data.splits import Part, part_of
+from ccc_export.evaluation.bias import flags_by_group
+from ccc_export.evaluation.intervals import bootstrap
+from ccc_export.evaluation.result import Evaluation, Section
+from ccc_export.metrics import (
+    REVIEW_BUDGET,
+    Array,
+    Labels,
+    mean,
+    sensitivity_metrics,
+    toxicity_metrics,
+)
+from ccc_export.progress import say, with_progress
+
+Post = TypeVar("Post", RatedPost, ToxicityPost)
+
+
+def evaluate(
+    scorer: OnnxScorer, sources: Sources, part: Part | None = None, hatecheck: Path | None = None
+) -> Evaluation:
+    provenance = scorer.manifest.model_dump_json(include={"provenance"})
+
+    def select(paths: Sequence[Path], read: Callable[[list[Path]], list[Post]]) -> list[Post]:
+        chosen: list[Post] = []
+        for path in paths:
+            posts, wanted = read([path]), part
+            if wanted is None and fingerprint(path) in provenance:
+                say(f"{path.name} trained this bundle, so only its test part is used")
+                wanted = "test"
+            chosen += [post for post in posts if wanted in (None, part_of(post))]
+        if paths and not chosen:
+            raise CccError(f"no post of {paths[0]} lies in the {part or 'test'} part")
+        return chosen
+
+    rated, alone = select(sources.rated, read_rated), select(sources.toxicity, read_toxicity)
+    return Evaluation(
+        model=scorer.name,
+        rated=_judge_rated(scorer, rated),
+        toxicity=_judge_toxicity(scorer, alone) if alone else None,
+        hatecheck=flags_by_group(scorer, hatecheck) if hatecheck else None,
+    )
+
+
+def _judge_rated(scorer: OnnxScorer, posts: Sequence[RatedPost]) -> Section:
+    labels = Labels.of(posts)
+    delta, sensitivity, toxicity = _score(scorer, [post.text for post in posts])
+    reviewed = sensitivity >= scorer.sensitivity_threshold(REVIEW_BUDGET)
+    top = np.argsort(-sensitivity)[:100]
+
+    def measure(weight: Array) -> dict[str, float]:
+        return {
+            **sensitivity_metrics(replace(labels, weight=weight), delta, sensitivity),
+            "reviewed": 100 * mean(reviewed, weight),
+            "sensitive": 100 * mean(labels.sensitive, weight),
+            "sensitive_in_top_100": 100 * mean(labels.sensitive[top], weight[top]),
+            **toxicity_metrics(labels.s_oc, toxicity, weight),
+        }
+
+    return Section(posts=len(posts), measures=bootstrap(measure, labels.weight))
+
+
+def _judge_toxicity(scorer: OnnxScorer, posts: Sequence[ToxicityPost]) -> Section:
+    truth = np.array([post.toxicity for post in posts])
+    _, _, toxicity = _score(scorer, [post.text for post in posts])
+    measures = bootstrap(lambda w: toxicity_metrics(truth, toxicity, w), np.ones(len(posts)))
+    return Section(posts=len(posts), measures=measures)
+
+
+def _score(scorer: OnnxScorer, texts: Sequence[str]) -> Array:
+    """A row for each of δ, sensitivity and toxicity, with NaN for an output the model lacks."""
+    scores = map(scorer.score, with_progress(texts, "scoring"))
+    return np.array([(s.delta, s.sensitivity, s.toxicity) for s in scores], dtype=float).T

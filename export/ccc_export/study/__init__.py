@@ -1,0 +1,1 @@
+"""The study of Xenos, Pavlopoulos and Androutsopoulos (WOAH 2021), rebuilt as a report."""

@@ -1,0 +1,40 @@
+import sys
+
+import pytest
+import torch
+
+from ccc_export.cli import main
+from ccc_export.data.sources import Sources
+from ccc_export.training.train import train
+from tests.export import tiny
+
+# Threads only slow a model this small.
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return tiny.build_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def rated_file(tmp_path_factory):
+    return tiny.write_rated_posts(tmp_path_factory.mktemp("data") / "rated.csv")
+
+
+@pytest.fixture(scope="session")
+def run(encoder, rated_file, tmp_path_factory):
+    return train(Sources([rated_file]), tiny.recipe(encoder), tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture
+def ccc_model(monkeypatch, capsys):
+    """Runs the command in this process, which has torch loaded. Gives its exit and its stdout."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["ccc-model", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, capsys.readouterr().out
+
+    return call

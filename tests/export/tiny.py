@@ -1,0 +1,68 @@
+"""A tiny encoder, model-written rated posts and a bundle from the two, made offline in seconds."""
+
+import csv
+import itertools
+import random
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+from ccc_export.data.sources import Sources
+from ccc_export.packaging.export import export
+from ccc_export.training.recipe import Recipe
+from ccc_export.training.train import train
+
+OPENINGS = ["well", "honestly", "today", "again", "look", "yes", "no", "frankly", "so", "sadly"]
+SUBJECTS = ["plan", "budget", "mayor", "article", "bridge", "vote"]
+CALM = ["fine", "useful", "late"]
+RUDE = ["stupid", "idiotic"]
+SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+
+
+def build_encoder(folder: Path) -> Path:
+    words = [*SPECIAL, *OPENINGS, *SUBJECTS, *CALM, *RUDE, "the", "is", "what", "about"]
+    tokenizer = Tokenizer(models.WordPiece({word: id for id, word in enumerate(words)}))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(words),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=64,
+    )
+    BertModel(config).save_pretrained(folder)
+    return folder
+
+
+def write_rated_posts(path: Path) -> Path:
+    """300 posts. Those with a rude word look toxic alone and harmless in context."""
+    rng = random.Random(0)
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["text", "parent", "tox_codes_oc", "tox_codes_ic", "weight"])
+        for opening, subject, verdict in itertools.product(OPENINGS, SUBJECTS, CALM + RUDE):
+            alone = [1, 1, 1, 1, rng.randint(0, 1)] if verdict in RUDE else [0, 0, 0, 0]
+            in_context = [0, 0, 0, 0, rng.randint(0, 1)]
+            text, parent = f"{opening} the {subject} is {verdict}", f"what about the {subject}"
+            writer.writerow([text, parent, alone, in_context, 1 if verdict in RUDE else 4])
+    return path
+
+
+def recipe(encoder: Path, **changes) -> Recipe:
+    settings = {"epochs": 4, "learning_rate": 5e-3, "max_tokens": 32} | changes
+    return Recipe(encoder=str(encoder), **settings)
+
+
+def build_bundle(folder: Path, seed: int = 0) -> Path:
+    """Train and export under `folder`. Each seed gives a model with another name."""
+    encoder = build_encoder(folder / "encoder")
+    sources = Sources([write_rated_posts(folder / "rated.csv")])
+    export(train(sources, recipe(encoder, seed=seed), folder / "run"), folder / "bundle", "tiny")
+    return folder / "bundle"

@@ -70,6 +70,7 @@ def test_a_bad_row_is_named_by_its_line(saved, row, cause):
         ("", "needs a header"),
         ("text,label\na,1\n", "tox_codes_oc"),
         (CLEAN.split("\n")[0], "has no rows"),
+        (CLEAN.replace("Né, oui", ""), "nothing in its column text"),
         (CLEAN.encode("cp1252"), "not UTF-8"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],

@@ -22,18 +22,22 @@ def read_table(path: Path, required: Sequence[str], parse: Callable[[Row], T]) -
     line, delimiter, columns = _find_header(path, lines, required)
     header_line = line
     reader = csv.reader(lines[header_line:], delimiter=delimiter, strict=True)
-    parsed = []
+    parsed, unfilled = [], set(required)
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
                 if len(cells) < len(columns) or any(cells[len(columns) :]):
                     raise ValueError(f"{len(cells)} cells under {len(columns)} columns")
-                parsed.append(parse(dict(zip(columns, cells, strict=False))))
+                row = dict(zip(columns, cells, strict=False))
+                parsed.append(parse(row))
+                unfilled = {column for column in unfilled if not row[column].strip()}
             line = header_line + reader.line_num
     except (ValueError, csv.Error) as error:
         raise CccError(f"{path}, line {line + 1}: {error}") from error
     if not parsed:
         raise CccError(f"{path} has no rows")
+    if unfilled:
+        raise CccError(f"{path} has nothing in its column {min(unfilled)}")
     return parsed
 
 

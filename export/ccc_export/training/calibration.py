@@ -21,8 +21,9 @@ from ccc_export.training.network import (
 _RAW, _SHARE = np.split(np.eye(2 * len(TARGETS)), 2)
 # Estimated toxicity predicts δ better than the δ output does, where δ is mostly positive.
 _DELTA_CLUES = np.stack([_RAW[DELTA], _SHARE[S_OC]])
-# A few hundred posts can fit a slope and an intercept here, but not the mix as well.
-_SENSITIVITY_MIX = _RAW[[S_OC, SENSITIVE]].mean(axis=0)
+# A few hundred posts can fit a slope and an intercept here, but not the mix as well. The factor
+# gives δ about the spread of a logit.
+_SENSITIVITY_MIX = _RAW[S_OC] + _RAW[SENSITIVE] + 10 * _RAW[DELTA]
 
 
 def calibrate(model: Bertr, outputs: Tensor, posts: Sequence[RatedPost]) -> float:

@@ -8,11 +8,13 @@ from typing import Annotated
 from dateutil import parser, tz
 from pydantic import AfterValidator, BeforeValidator
 
-_LONGEST_SPELLING = 64
+_LONGEST_SPELLING = 100
 _YEAR_5000 = 1e11
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.")
 _YEAR_FIRST = re.compile(r"\d{4}")
+# dateutil reads GMT+0100 as an hour behind.
+_JAVASCRIPT_ZONE = re.compile(r"(GMT|UTC)(?=[+-])| \(.*\)$")
 _ADVICE = "write it like 2026-12-01T10:00:00Z"
 
 
@@ -38,8 +40,11 @@ def _from_words(text: str) -> datetime:
         (datetime(2000, 1, 1, tzinfo=UTC), day_first),
         (datetime(2004, 3, 3, tzinfo=UTC), day_first or not certain_order),
     ]
+    plain = _JAVASCRIPT_ZONE.sub("", text)
     try:
-        first, second = (parser.parse(text, d, dayfirst=f, tzinfos=_zone) for d, f in attempts)
+        first, second = (
+            parser.parse(plain, default=d, dayfirst=f, tzinfos=_zone) for d, f in attempts
+        )
     except (ValueError, OverflowError):
         raise ValueError(f"{text!r} is not a time with a known zone; {_ADVICE}") from None
     if first != second:

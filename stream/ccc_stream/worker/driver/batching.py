@@ -25,7 +25,10 @@ async def batches(stream: StreamT[bytes]) -> AsyncIterator[list[Message]]:
         cast(ChannelT[bytes], stream.channel).queue,
     )
     while True:
-        batch: list[Message] = [(await queue.get()).message]
+        try:
+            batch: list[Message] = [(await queue.get()).message]
+        except StopAsyncIteration:  # How Faust ends a stream.
+            return
         size = len(batch[0].value or b"")
         while not queue.empty() and len(batch) < MOST_EVENTS and size < MOST_BYTES:
             batch.append(queue.get_nowait().message)

@@ -10,7 +10,7 @@ import aiokafka
 from aiokafka.errors import CommitFailedError, IllegalStateError
 from faust.transport.drivers import aiokafka as stock
 from faust.types import TP, Message
-from mode import ServiceT
+from mode import Service, ServiceT
 
 from ccc_stream.kafka.reading import end_offsets
 
@@ -31,6 +31,7 @@ class InHand:
 
 
 class ConsumerThread(stock.AIOKafkaConsumerThread):
+    logger = logging.getLogger("faust.transport")
     app: "App"
 
     def _create_worker_consumer(self, transport: stock.Transport) -> aiokafka.AIOKafkaConsumer:
@@ -79,11 +80,15 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             positions[TP(*tp)] = await consumer.position(tp)
         return positions
 
+    def raise_group_errors(self) -> None:
+        self._ensure_consumer()._coordinator.check_errors()
+
     def verify_event_path(self, now: float, tp: TP) -> None:
         """Faust's stall warnings watch the acknowledgements that we bypass."""
 
 
 class Consumer(stock.Consumer):
+    logger = logging.getLogger("faust.transport")
     app: "App"
     _thread: ConsumerThread
 
@@ -98,6 +103,14 @@ class Consumer(stock.Consumer):
 
     def _new_consumer_thread(self) -> ConsumerThread:
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    @Service.task
+    async def _watch_the_group(self) -> None:
+        """aiokafka keeps a fatal error, such as a refused join, for a call that Faust bypasses."""
+        while not self.should_stop:
+            await self.sleep(1)
+            if self._thread.method_queue.started and not self.should_stop:
+                await self._thread.call_thread(self._thread.raise_group_errors)
 
     # Delivery. Faust drops what it fetched around a rebalance, and takes the hole for offsets
     # that do not exist (faust-streaming/faust#596). Here no event is delivered until the cache

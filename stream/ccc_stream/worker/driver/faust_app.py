@@ -1,6 +1,7 @@
 """The Faust app, with our consumer in place of the stock one."""
 
 import asyncio
+import logging
 from datetime import timedelta
 from pathlib import Path
 from typing import cast
@@ -38,6 +39,7 @@ class ConsumerOnly(BootStrategy):
 
 class App(faust.App):
     BootStrategy = ConsumerOnly
+    logger = logging.getLogger("faust.app")
 
     def __init__(self, settings: WorkerSettings, cache_dir: Path) -> None:
         self.settings = settings

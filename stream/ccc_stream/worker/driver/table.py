@@ -4,6 +4,7 @@ Faust sends them itself and only logs a failure, so an event could be acknowledg
 changelog lacks its write. Recovery and the RocksDB store remain Faust's.
 """
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -43,6 +44,8 @@ class Partition:
 
 
 class CacheTable(faust.Table[bytes, bytes]):
+    logger = logging.getLogger("faust.tables")
+
     def partition(self, number: int, writes: list[Outgoing]) -> Partition:
         """Writes go to the local store at once, and onto `writes` for the changelog."""
         db = cast(Rdict, cast(Store, self.data)._db_for_partition(number))

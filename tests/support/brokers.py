@@ -32,13 +32,9 @@ def process(command, **options):
 
 
 @contextmanager
-def embedded_broker(*flags, advertised_port=None):
+def embedded_broker(*flags):
     port = free_port()
-    command = [
-        word.replace(f":{port}", f":{advertised_port or port}") if "advertised" in word else word
-        for word in broker_command(port)
-    ]
-    with process([*command, *flags], stdout=subprocess.DEVNULL):
+    with process([*broker_command(port), *flags], stdout=subprocess.DEVNULL):
         eventually(lambda: is_listening(port), pause=0.02)
         yield f"{HOST}:{port}"
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+import sys
 import urllib.error
 import urllib.request
 import uuid
@@ -17,7 +18,7 @@ from ccc_stream.kafka.names import Names
 from ccc_stream.kafka.provision import provision
 from ccc_stream.kafka.reading import backlog
 from ccc_stream.settings import TopicSettings
-from tests.support import CCC, ccc, environment, eventually
+from tests.support import CCC, ROOT, ccc, environment, eventually
 
 
 class Service:
@@ -29,7 +30,7 @@ class Service:
         self._log = log
         with log.open("wb") as file:
             self.process = subprocess.Popen(
-                command, env=environment(**settings), stdout=file, stderr=file
+                command, env=environment(**settings), cwd=ROOT, stdout=file, stderr=file
             )
 
     @property
@@ -77,6 +78,7 @@ class Forum:
         self.names = Names(prefix)
         self.folder = folder
         self.services = []
+        self.alteration = None
         self._client = {"bootstrap.servers": broker, "log_level": 0}
 
     def create_topics(self):
@@ -93,7 +95,8 @@ class Forum:
         return self.services[-1]
 
     def worker(self, **settings):
-        return self.start([*CCC, "worker"], **settings)
+        altered = [sys.executable, "-m", "tests.support.altered_worker", self.alteration]
+        return self.start(altered if self.alteration else [*CCC, "worker"], **settings)
 
     def publish(self, events, *, key="thread_id", topic=None, config=None, **options):
         """Events are dicts, or a record's value as it is. `options` go to `produce`."""
@@ -113,6 +116,14 @@ class Forum:
 
     def backlog(self):
         return asyncio.run(backlog(TopicSettings(**self.settings)))
+
+    def committed(self, topic):
+        """How many of the topic's records the workers have committed."""
+        group = kafka.Consumer(self._client | {"group.id": self.names.group})
+        numbers = group.list_topics(timeout=30).topics[topic].partitions
+        offsets = group.committed([kafka.TopicPartition(topic, n) for n in numbers], timeout=30)
+        group.close()
+        return sum(max(0, each.offset) for each in offsets)
 
     def settle(self, seconds=120):
         """Waits until the workers have committed all that was published."""

@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -17,6 +18,8 @@ _SEPARATORS = ",;\t|"
 _LINES_BEFORE_HEADER = 20
 _SPELLINGS_OF_NULL = {"", "null", "none", "nan", "na", "n/a", "\\n"}
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0")
+_DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 
 
@@ -25,13 +28,19 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", cell.strip()).lower()
 
 
-def _as_header(line: str) -> tuple[str, list[str]] | None:
+class Header(NamedTuple):
+    columns: list[str]
+    separator: str
+    padded: bool
+
+
+def _as_header(line: str) -> Header | None:
     for separator in _SEPARATORS:
         with suppress(csv.Error):
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             columns = [_column_name(cell) for cell in cells]
             if "id" in columns and len(columns) > 1:
-                return separator, columns
+                return Header(columns, separator, padded=f"{separator} " in line)
     return None
 
 
@@ -52,9 +61,9 @@ def read_table(file: io.BufferedReader) -> Iterator[tuple[int, bytes]]:
 
 
 def _rows(text: io.TextIOWrapper) -> Iterator[tuple[int, bytes]]:
-    header_line, separator, columns = _find_header(text)
+    header_line, (columns, separator, padded) = _find_header(text)
     csv.field_size_limit(limits.RECORD_BYTES)
-    rows = csv.reader(text, delimiter=separator, strict=True)
+    rows = csv.reader(text, delimiter=separator, skipinitialspace=padded, strict=True)
     number = header_line + 1
     try:
         for cells in rows:
@@ -67,13 +76,13 @@ def _rows(text: io.TextIOWrapper) -> Iterator[tuple[int, bytes]]:
         raise CccError(f"{text.name}, line {number}: {error}") from None
 
 
-def _find_header(text: io.TextIOWrapper) -> tuple[int, str, list[str]]:
+def _find_header(text: io.TextIOWrapper) -> tuple[int, Header]:
     for number, line in enumerate(islice(text, _LINES_BEFORE_HEADER), start=1):
         if header := _as_header(line):
-            separator, columns = header
+            columns = header.columns
             if twice := {name for name in columns if name and columns.count(name) > 1}:
                 raise CccError(f"{text.name} has two columns named {min(twice)!r}")
-            return number, separator, columns
+            return number, header
     raise CccError(f"{text.name} has no header row with the columns id, thread_id and text")
 
 
@@ -94,6 +103,9 @@ def _value(column: str, cell: str) -> Any:
     if column == "metadata":
         with suppress(orjson.JSONDecodeError):
             return orjson.loads(cell)
+    if column.endswith("_at") and _DAY_NUMBER.fullmatch(cell):
+        seconds = round(float(cell.replace(",", ".")) * 86_400)
+        return _SPREADSHEET_EPOCH + timedelta(seconds=seconds)
     if column == "id" or column.endswith("_id"):
         if _ROUNDED_NUMBER.fullmatch(cell):
             raise ValueError(f"a spreadsheet rounded {column} to {cell}; export the column as text")

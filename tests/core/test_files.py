@@ -48,6 +48,8 @@ def read(tmp_path):
         CSV.replace(",", "\t").replace("Café\t", "Café,"),
         "Exported comments\n\n" + CSV + ",,,,,\n\n",
         CSV.replace("id,thread_id,parent_id,text", "ID, Thread ID,parentId,TEXT"),
+        CSV.replace("2026-12-13 10:00", "46369.4166667"),
+        CSV.replace(",", ", ").replace("Café, ", "Café,"),
         CSV.replace("1,t,,", "1,t,NULL,").replace("2,t,1,", "2,t,1.0,"),
     ],
 )

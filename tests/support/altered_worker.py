@@ -8,7 +8,7 @@ from faust.transport.drivers import aiokafka as stock
 
 from ccc_core.model import OnnxScorer
 from ccc_stream.cli import main
-from ccc_stream.worker.driver import consumer, table
+from ccc_stream.worker.driver import client_thread, consumer, table
 from ccc_stream.worker.outbox import Outbox
 from tests.support import eventually
 
@@ -33,7 +33,7 @@ def keep_no_changelog():
 
 
 def trust_listed_end_offsets():
-    consumer.ConsumerThread.highwaters = stock.AIOKafkaConsumerThread.highwaters
+    client_thread.ConsumerThread.highwaters = stock.AIOKafkaConsumerThread.highwaters
 
 
 def ignore_failed_sends():

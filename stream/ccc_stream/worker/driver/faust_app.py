@@ -14,7 +14,8 @@ from faust.types import TopicT
 from ccc_core.errors import CccError
 from ccc_stream.kafka.names import Names
 from ccc_stream.settings import WorkerSettings
-from ccc_stream.worker.driver.consumer import MOST_FETCHED, Consumer
+from ccc_stream.worker.driver.client_thread import MOST_FETCHED
+from ccc_stream.worker.driver.consumer import Consumer
 from ccc_stream.worker.driver.table import CacheTable
 
 # For each partition. Faust's defaults are 192 MB of write buffers and 2 GB of block cache.

@@ -1,0 +1,82 @@
+"""The thread in which Faust runs aiokafka's consumer."""
+
+import logging
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import aiokafka
+from aiokafka.errors import CommitFailedError, IllegalStateError
+from faust.transport.drivers import aiokafka as stock
+from faust.types import TP
+
+from ccc_stream.kafka.reading import end_offsets
+
+if TYPE_CHECKING:
+    from ccc_stream.worker.driver.faust_app import App
+
+# Fetching waits for room, so this and the agents' queues bound a worker's memory.
+MOST_FETCHED = 256
+
+
+class ConsumerThread(stock.AIOKafkaConsumerThread):
+    logger = logging.getLogger("faust.transport")
+    app: "App"
+
+    def _create_worker_consumer(self, transport: stock.Transport) -> aiokafka.AIOKafkaConsumer:
+        """Faust fixes the fetch wait at 1.5 s, and reads the events of aborted transactions."""
+        settings = self.app.settings
+        return aiokafka.AIOKafkaConsumer(
+            **settings.client_options(),
+            group_id=self.app.conf.id,
+            partition_assignment_strategy=[self.app.assignor],
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            fetch_max_wait_ms=settings.fetch_wait_ms,
+            max_poll_records=MOST_FETCHED,
+            # A slow scorer holds up the fetch. The health check, not the group, judges that.
+            max_poll_interval_ms=2**31 - 1,
+            session_timeout_ms=int(settings.session_seconds * 1000),
+            heartbeat_interval_ms=int(settings.session_seconds * 100),
+            rebalance_timeout_ms=30_000,
+            metadata_max_age_ms=30_000,
+        )
+
+    async def highwaters(self, *partitions: TP) -> Mapping[TP, int]:
+        """With the embedded broker's listed ends, recovery would stop short of the last writes."""
+        ends = await end_offsets(self.app.settings, stock.ensure_aiokafka_TPset(partitions))
+        return {TP(*partition): end for partition, end in ends.items()}
+
+    async def _commit(self, offsets: Mapping[TP, int]) -> bool:
+        """Losing the partitions is no reason to crash: their next owner repeats the work."""
+        try:
+            await self._ensure_consumer().commit(
+                {stock.ensure_aiokafka_TP(tp): offset for tp, offset in offsets.items()}
+            )
+        except (CommitFailedError, IllegalStateError):
+            return False
+        return True
+
+    async def rewind(self, partitions: set[TP]) -> dict[TP, int]:
+        """Faust leaves a partition with no commit wherever a dropped fetch has moved it."""
+        consumer, positions = self._ensure_consumer(), {}
+        for tp in stock.ensure_aiokafka_TPset(partitions):
+            if committed := await consumer.committed(tp):
+                consumer.seek(tp, committed)
+            else:
+                await consumer.seek_to_beginning(tp)
+            positions[TP(*tp)] = await consumer.position(tp)
+        return positions
+
+    async def on_thread_stop(self) -> None:
+        """aiokafka leaves a group only from generation 1, and the embedded broker counts from 0."""
+        coordinator = self._consumer and self._consumer._coordinator
+        if coordinator and coordinator.generation == 0:
+            coordinator.generation = 1
+        await super().on_thread_stop()
+
+    def raise_group_errors(self) -> None:
+        self._ensure_consumer()._coordinator.check_errors()
+
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """Faust's stall warnings watch the acknowledgements that we bypass."""

@@ -15,16 +15,26 @@ from ccc_core.files import Line, open_events, read_lines
 from ccc_core.parsing import Format, parse_event
 from ccc_core.records import read_record
 from ccc_core.standing import standing_decisions
+from ccc_stream.cli.console import require_console_extra
 from ccc_stream.cli.dead_letters import print_by_cause
 from ccc_stream.demo import SAMPLE_THREADS
 from ccc_stream.demo.report import show_counts, show_decisions
 from ccc_stream.kafka.names import Names
 from ccc_stream.settings import RoutingSettings
 
+# Far more than a forum would sample, so that a few threads show some.
+SAMPLE_SHARE = 0.25
+
 
 async def demo(
     settings: RoutingSettings,
     file: Annotated[Path | None, typer.Argument(help="Your events. Unset: sample threads.")] = None,
+    review: Annotated[
+        bool, typer.Option("--console", help="Then open the review console, until Ctrl-C.")
+    ] = False,
+    http_port: Annotated[
+        int, typer.Option(envvar="CCC_HTTP_PORT", min=0, max=65535, help="Its port. 0 picks one.")
+    ] = 0,
 ) -> None:
     """Start a broker and a worker, stream threads through them, and show the decisions."""
     from ccc_stream.demo.stack import running_stack
@@ -32,6 +42,10 @@ async def demo(
     from ccc_stream.kafka.reading import read_topics
     from ccc_stream.kafka.replaying import read_dead_letters
 
+    if review:
+        require_console_extra()
+        if "sample_share" not in settings.model_fields_set:
+            settings = settings.model_copy(update={"sample_share": SAMPLE_SHARE})
     if file is None:
         settings = settings.model_copy(update={"format": "ccc"})
     with open_events(file or SAMPLE_THREADS) as events:
@@ -49,6 +63,8 @@ async def demo(
         show_decisions(decisions, _texts(lines, read), console)
         print_by_cause(letters)
         show_counts(decisions, len(letters), console)
+        if review:
+            await stack.serve_console(http_port)
 
 
 def _unwind_on_signals() -> None:

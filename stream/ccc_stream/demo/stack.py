@@ -5,11 +5,13 @@ import os
 import socket
 import subprocess
 import sys
+import webbrowser
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NoReturn
 
 from pydantic import SecretStr
 
@@ -62,6 +64,19 @@ class Stack:
 
     async def until_routed(self) -> None:
         while await backlog(self.settings):
+            await self.pause()
+
+    async def serve_console(self, port: int) -> NoReturn:
+        port = free_port(port)
+        self.start_ccc("console", {"http_port": port})
+        await self.until_listening(port)
+        address = f"http://{HOST}:{port}"
+        print(f"\nThe review console is at {address}")
+        print(f"Add posts with: ccc publish --broker {self.settings.broker} FILE")
+        print("Ctrl-C stops it. Nothing is kept.", flush=True)
+        if sys.stdout.isatty():
+            webbrowser.open(address)
+        while True:
             await self.pause()
 
 

@@ -1,0 +1,28 @@
+"""`ccc console`."""
+
+from importlib.util import find_spec
+
+import typer
+
+from ccc_core.errors import CccError
+from ccc_stream.cli.options import with_settings
+from ccc_stream.console.settings import ConsoleSettings
+from ccc_stream.logs import log_as_json
+
+app = typer.Typer()
+
+
+def require_console_extra() -> None:
+    if not find_spec("jinja2"):
+        raise CccError("the review console is an extra: install 'ccc-router[console]'")
+
+
+@app.command()
+@with_settings
+async def console(settings: ConsoleSettings) -> None:
+    """Serve the review queue to moderators, and publish their verdicts."""
+    require_console_extra()
+    from ccc_stream.console.run import run_console
+
+    log_as_json("info")
+    await run_console(settings)

@@ -1,0 +1,1 @@
+"""The review console: the reference consumer of the routing topics."""

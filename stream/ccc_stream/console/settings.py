@@ -1,0 +1,81 @@
+"""Where the console listens, and whom it lets in."""
+
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, FilePath, HttpUrl, SecretStr, field_validator, model_validator
+
+from ccc_stream.settings import TopicSettings
+from ccc_stream.settings.base import secret
+
+# Guesses are not rate-limited, so the password has to outlast them.
+SHORTEST_PASSWORD = 12
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _networks(listed: str) -> list[IPv4Network | IPv6Network]:
+    return [ip_network(each.strip()) for each in listed.split(",")]
+
+
+class ConsoleSettings(TopicSettings):
+    state_dir: Path = Field(Path("ccc-state"), description="Holds the console's file.")
+    http_host: str = Field("127.0.0.1", description="Any but loopback needs a login or a proxy.")
+    http_port: int = Field(8090, ge=1, lt=2**16, description="The console's port.")
+    console_url: HttpUrl | None = Field(None, description="The address that moderators open.")
+    console_password: SecretStr | None = None
+    console_password_file: FilePath | None = Field(None, description="Holds the login's password.")
+    console_user_header: str | None = Field(
+        None, description="The header in which a proxy names the user that it has logged in."
+    )
+    console_proxies: str = Field(
+        "127.0.0.1,::1", description="Addresses or networks that may send that header."
+    )
+
+    @field_validator("console_proxies")
+    @classmethod
+    def _addresses(cls, listed: str) -> str:
+        _networks(listed)
+        return listed
+
+    @field_validator("console_url")
+    @classmethod
+    def _whole_host(cls, url: HttpUrl | None) -> HttpUrl | None:
+        if url and url.path != "/":
+            raise ValueError("should have no path, like https://review.example.org")
+        return url
+
+    @model_validator(mode="after")
+    def _closed_to_strangers(self) -> Self:
+        password = self.password()
+        if password is not None and len(password) < SHORTEST_PASSWORD:
+            raise ValueError(f"CCC_CONSOLE_PASSWORD needs {SHORTEST_PASSWORD} characters or more")
+        if password and self.console_user_header:
+            raise ValueError("set CCC_CONSOLE_PASSWORD or CCC_CONSOLE_USER_HEADER, not both")
+        exposed = [host for host in self.hosts() if not is_loopback(host)]
+        if exposed and not (password or self.console_user_header):
+            raise ValueError(
+                f"{exposed[0]} is not loopback, so the console needs CCC_CONSOLE_PASSWORD, "
+                "or CCC_CONSOLE_USER_HEADER behind a proxy that logs users in"
+            )
+        return self
+
+    @property
+    def file(self) -> Path:
+        return self.state_dir / f"{self.prefix}.console.sqlite3"
+
+    def hosts(self) -> list[str]:
+        public = self.console_url and self.console_url.host
+        return [self.http_host, *([public.strip("[]")] if public else [])]
+
+    def password(self) -> str | None:
+        return secret(self.console_password, self.console_password_file)
+
+    def is_proxy(self, address: str) -> bool:
+        return any(ip_address(address) in network for network in _networks(self.console_proxies))

@@ -1,0 +1,1 @@
+"""The console's file. Functions here write inside their caller's transaction."""

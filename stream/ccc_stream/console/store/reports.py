@@ -1,0 +1,68 @@
+"""What the verdicts add up to: figures for people, and ratings for the next model."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+from ccc_core.records import Decision
+from ccc_core.verdicts import Verdict
+from ccc_stream.console.store.database import Database
+
+CCC_COLUMNS = (
+    "id",
+    "tox_codes_oc",
+    "text",
+    "toxicity_annotator_count",
+    "parent",
+    "tox_codes_ic",
+    "tox_codes_parent",
+    "workers_ic",
+    "weight",
+)
+
+
+def backlog(db: Database) -> list[sqlite3.Row]:
+    return db.execute(
+        """SELECT route, count(*) AS depth, min(decided_at) AS oldest, avg(decided_at) AS mean
+        FROM items WHERE waiting GROUP BY route ORDER BY route DESC"""
+    ).fetchall()
+
+
+def verdicts_by_model(db: Database) -> list[sqlite3.Row]:
+    return db.execute(
+        """SELECT model, route, count(*) AS judged, sum(verdict = 'toxic') AS toxic,
+            count(alone) AS rated_twice,
+            count(*) FILTER (WHERE alone = 'toxic' AND verdict = 'harmless') AS to_harmless,
+            count(*) FILTER (WHERE alone = 'harmless' AND verdict = 'toxic') AS to_toxic,
+            total(weight) AS stands_for, total(weight * (verdict = 'toxic')) AS missed
+        FROM (
+            SELECT json_extract(record, '$.model') AS model,
+                json_extract(record, '$.route') AS route,
+                json_extract(record, '$.verdict') AS verdict,
+                json_extract(record, '$.verdict_alone') AS alone,
+                json_extract(record, '$.sample_weight') AS weight
+            FROM verdicts
+        ) GROUP BY model, route ORDER BY model, route DESC"""
+    ).fetchall()
+
+
+def rated_posts(db: Database) -> Iterator[Sequence[object]]:
+    """A header, then each post that was rated in two steps, in the columns of CCC."""
+    rows = db.execute(
+        """SELECT decision, record FROM verdicts JOIN items USING (decision_id)
+        WHERE json_extract(record, '$.verdict_alone') IS NOT NULL ORDER BY verdicts.rowid"""
+    )
+    # A second model's decision on the same text must not make that post count twice.
+    latest: dict[tuple[str, str | None], Sequence[object]] = {}
+    for stored, record in rows:
+        decision = Decision.model_validate_json(stored)
+        row = _as_ccc(decision, Verdict.model_validate_json(record))
+        latest[decision.comment_id, decision.text] = row
+    yield CCC_COLUMNS
+    yield from latest.values()
+
+
+def _as_ccc(decision: Decision, verdict: Verdict) -> Sequence[object]:
+    alone, in_context = (f"[{v == 'toxic':d}]" for v in (verdict.verdict_alone, verdict.verdict))
+    parent = next((each.text or "" for each in decision.context.ancestors), "")
+    weight = verdict.sample_weight or 1.0
+    return decision.comment_id, alone, decision.text, 1, parent, in_context, "[]", "[]", weight

@@ -1,6 +1,7 @@
 import onnx
 import pytest
 from onnx import numpy_helper
+from transformers import DistilBertConfig, DistilBertModel
 
 from ccc_core.model import OnnxScorer
 from ccc_export.data.posts import RatedPost
@@ -47,6 +48,16 @@ def test_the_papers_head_gives_no_toxicity(encoder, rated_file, tmp_path):
     scores = OnnxScorer(tmp_path / "bundle").score("well the plan is stupid")
     assert scores.toxicity is None
     assert scores.sensitivity == abs(scores.delta)
+
+
+def test_an_encoder_of_another_kind_is_exported_unfused(rated_file, tmp_path):
+    encoder = tiny.build_encoder(tmp_path / "encoder")
+    config = DistilBertConfig(vocab_size=40, dim=32, n_layers=1, n_heads=2, hidden_dim=64)
+    DistilBertModel(config).save_pretrained(encoder)
+    run = train(Sources([rated_file]), tiny.recipe(encoder), tmp_path / "run")
+    manifest = exporting.export(run, tmp_path / "bundle", "distilbert")
+    assert manifest.metrics["gate"]["fused_attention_layers"] == 0
+    assert manifest.metrics["validation"]["auc"] > 90
 
 
 def shift_the_output(model):

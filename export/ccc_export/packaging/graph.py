@@ -39,8 +39,8 @@ def to_onnx(model: Bertr) -> bytes:
     ids = torch.arange(5, 19).reshape(2, 7)
     axes = {0: "batch", 1: "tokens"}
     options = FusionOptions("bert")
-    # That fusion mistakes the attention's lengths for a mask, and the graph then fails to run.
-    options.enable_embed_layer_norm = False
+    # Both guess at the mask, and wrongly. Attention is fused before tracing instead.
+    options.enable_attention = options.enable_embed_layer_norm = False
     traced = io.BytesIO()
     with _quiet():
         torch.onnx.export(
@@ -51,7 +51,6 @@ def to_onnx(model: Bertr) -> bytes:
             output_names=["scores"],
             dynamic_axes={"input_ids": axes, "attention_mask": axes, "scores": {0: "batch"}},
             opset_version=17,
-            custom_opsets={"com.microsoft": 1},
             dynamo=False,
         )
         config = model.encoder.config
@@ -62,6 +61,8 @@ def to_onnx(model: Bertr) -> bytes:
             optimization_options=options,
         )
     fused.topological_sort()
+    if all(opset.domain != "com.microsoft" for opset in fused.model.opset_import):
+        fused.model.opset_import.add(domain="com.microsoft", version=1)
     return bytes(fused.model.SerializeToString())
 
 

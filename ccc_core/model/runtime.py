@@ -21,7 +21,13 @@ class Graph:
         # Both trade CPU time or memory for a latency that posts of varied length never see.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(model, options, providers=[provider])
+        self._session = onnxruntime.InferenceSession(
+            model,
+            options,
+            providers=[provider],
+            # That fused kernel is four times slower than the two operators it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
 
     def run(self, ids: NDArray[np.int64], mask: NDArray[np.int64]) -> list[list[float]]:
         (scores,) = self._session.run(None, {"input_ids": ids, "attention_mask": mask})

@@ -41,6 +41,8 @@ def to_onnx(model: Bertr) -> bytes:
     options = FusionOptions("bert")
     # Both guess at the mask, and wrongly. Attention is fused before tracing instead.
     options.enable_attention = options.enable_embed_layer_norm = False
+    # The runtime's fused kernel is four times slower than an addition and a plain layer norm.
+    options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
     traced = io.BytesIO()
     with _quiet():
         torch.onnx.export(

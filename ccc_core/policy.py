@@ -25,15 +25,24 @@ class Policy(BaseModel):
         description="Share of allowed replies copied, with text, to the sample topic.",
     )
 
-    def route(self, scores: Scores, scorer: Scorer, *, is_reply: bool) -> tuple[Route, Reason]:
+    def route(
+        self, scores: Scores, scorer: Scorer, *, is_reply: bool, quote_toxicity: float | None = None
+    ) -> tuple[Route, Reason]:
+        toxic = self._is_toxic(scores.toxicity)
+        only_the_quote = self._is_toxic(quote_toxicity) and not toxic
         threshold = scorer.sensitivity_threshold(self.review_budget)
         if is_reply and scores.sensitivity is not None and scores.sensitivity >= threshold:
+            if only_the_quote:
+                return "review_thread", "toxic_quote"
             if scores.delta is not None and scores.delta < 0:
                 return "review_thread", "may_be_harmful_in_context"
             return "review_thread", "may_be_harmless_in_context"
-        if scores.toxicity is not None and scores.toxicity >= self.toxicity_threshold:
-            return "review_post", "toxic"
+        if toxic or only_the_quote:
+            return "review_post", "toxic" if toxic else "toxic_quote"
         return "allow", "below_thresholds"
 
     def samples(self, comment_id: str) -> bool:
         return self.sample_share > 0 and lottery("sample", comment_id) < self.sample_share
+
+    def _is_toxic(self, toxicity: float | None) -> bool:
+        return toxicity is not None and toxicity >= self.toxicity_threshold

@@ -17,18 +17,35 @@ Route = Literal["review_thread", "review_post", "allow"]
 ROUTES: tuple[Route, ...] = ("review_thread", "review_post", "allow")
 
 Reason = Literal[
-    "may_be_harmless_in_context", "may_be_harmful_in_context", "toxic", "below_thresholds"
+    "may_be_harmless_in_context",
+    "may_be_harmful_in_context",
+    "toxic",
+    "toxic_quote",
+    "below_thresholds",
 ]
 REASONS_IN_WORDS: dict[str, str] = {
     "may_be_harmless_in_context": "Looks toxic alone, but may be harmless in its thread",
     "may_be_harmful_in_context": "May be worse in its thread than it looks alone",
     "toxic": "Looks toxic by itself",
+    "toxic_quote": "Only a passage that it quotes looks toxic",
     "below_thresholds": "Nothing to review",
     "superseded": "A newer decision replaces it",
     "deleted": "The comment was deleted",
 }
 
 Status = Literal["root", "found", "missing", "deleted"]
+
+NoScore = Literal[
+    "empty",
+    "too_long",
+    "unsupported_language",
+    "rate_limited",
+    "quota",
+    "timeout",
+    "unavailable",
+    "malformed_reply",
+    "refused",
+]
 
 
 def _now() -> datetime:
@@ -50,6 +67,14 @@ class Context(BaseModel, frozen=True):
     ancestors: tuple[Ancestor, ...] = Field((), description="From the parent upward.")
 
 
+class PerspectiveScores(BaseModel, frozen=True):
+    """Perspective's TOXICITY. Unknown is null, never 0."""
+
+    alone: float | None
+    with_parent: float | None = Field(description="Only in thread review, with a known parent.")
+    reason: NoScore | None = Field(description="Why a score that was wanted is null.")
+
+
 class _Record(BaseModel, frozen=True, hide_input_in_errors=True):
     schema_version: Literal[1] = 1
     decision_id: str = Field(description="A redelivery repeats it.")
@@ -66,9 +91,13 @@ class Decision(_Record, frozen=True):
     route: Route
     reason: Reason
     model: str
-    text: str | None = Field(description="Null on the allow topic.")
+    text: str | None = Field(description="The whole post, less markup. Null on the allow topic.")
     metadata: dict[str, Any]
     scores: Scores
+    quote_toxicity: float | None = Field(
+        None, description="Toxicity of the passages that it quotes, which `scores` leaves out."
+    )
+    perspective: PerspectiveScores | None = Field(None, description="Null unless it is turned on.")
     context: Context
     sample_weight: float | None = Field(
         None, description="On the sample topic: how many replies this one stands for."

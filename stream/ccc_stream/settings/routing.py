@@ -7,11 +7,12 @@ from ccc_core.policy import Policy
 from ccc_core.scores import Scorer
 from ccc_stream.settings.inputs import InputSettings
 from ccc_stream.settings.models import ModelSettings
+from ccc_stream.settings.perspective import PerspectiveSettings
 
 
-class RoutingSettings(InputSettings, ModelSettings, Policy):
+class RoutingSettings(PerspectiveSettings, InputSettings, ModelSettings, Policy):
     def judge(self, scorer_for_thread: Callable[[str], Scorer] | None = None) -> Judge:
         if scorer_for_thread is None:
             scorer = self.scorer()
-            return Judge(lambda _: scorer, self)
-        return Judge(scorer_for_thread, self)
+            return self.judge(lambda _: scorer)
+        return Judge(scorer_for_thread, self, self.second_opinion(), self.perspective == "decide")

@@ -29,7 +29,7 @@ def parse_event(
     value: bytes | None, read: Format = native, headers: Headers | None = None
 ) -> Event | None:
     """Returns None for a tombstone or a record that is no post. Raises `BadRecord`."""
-    document = None if value is None else _load(value)
+    document = None if value is None else load_json(value)
     if document is None:
         return None
     if not isinstance(document, dict):
@@ -62,7 +62,7 @@ def _in_words(problem: ErrorDetails, name: Callable[[str], str]) -> str:
     return f"{field} {message}".strip()
 
 
-def _load(value: bytes) -> Any:
+def load_json(value: bytes) -> Any:
     if len(value) > limits.RECORD_BYTES:
         raise BadRecord(
             "over_limit", f"the record is over the limit of {limits.RECORD_BYTES:,} bytes"

@@ -1,15 +1,24 @@
 """How the forum writes its events."""
 
-from typing import Literal
-
 from pydantic import Field
 
-from ccc_core.parsing import Format, native
+from ccc_core import formats
+from ccc_core.events import Markup
+from ccc_core.parsing import Format
 from ccc_stream.settings.base import Settings
 
 
 class InputSettings(Settings):
-    format: Literal["ccc"] = Field("ccc", description="The shape of the events.")
+    format: formats.FormatName = Field("ccc", description=f"One of {formats.ON_OFFER}.")
+    field_map: str | None = Field(
+        None, description="Where the fields lie, like text=body,author=user.name."
+    )
+    markup: Markup = Field(
+        "plain", description="plain, markdown or html, for events that do not say."
+    )
+    private_messages: bool = Field(False, description="Route private messages and whispers too.")
 
     def reader(self) -> Format:
-        return native
+        return formats.reader(
+            self.format, self.field_map, self.markup, private_messages=self.private_messages
+        )

@@ -1,0 +1,54 @@
+"""CloudEvents 1.0 with JSON data, in structured or binary mode."""
+
+import re
+from typing import Any
+
+from pydantic import Base64Bytes, BaseModel
+
+from ccc_core.events import Event
+from ccc_core.formats.field_map import VERBS, FieldMap
+from ccc_core.parsing import Headers, load_json
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_POSTS = ("comment", "comments", "post", "posts", "reply", "replies")
+
+
+class _Envelope(BaseModel):
+    specversion: str
+    type: str
+    subject: str | None = None
+    time: str | None = None
+    data: Any = None
+    data_base64: Base64Bytes | None = None
+
+
+def read(document: dict[str, Any], headers: Headers, *, data_map: FieldMap) -> Event | None:
+    # Kafka's headers begin with `ce_`, and HTTP's with `ce-`.
+    attributes = {name[3:]: value for name, value in headers.items() if name[:3] in ("ce_", "ce-")}
+    is_binary = "specversion" in attributes and "specversion" not in document
+    envelope = _Envelope.model_validate(attributes | {"data": document} if is_binary else document)
+    noun, verb = _noun_and_verb(envelope.type)
+    is_about_a_post = noun in _POSTS and verb is not None
+    data = envelope.data
+    if is_about_a_post and (packed := envelope.data_base64 or data) and not isinstance(data, dict):
+        data = load_json(packed if isinstance(packed, bytes) else str(packed).encode())
+    fields = data_map.pick(data if isinstance(data, dict) else {})
+    # The id in a `like.deleted` or a `user.deleted` is no comment's.
+    if not is_about_a_post and (verb == "delete" or not fields.keys() >= {"text", "thread_id"}):
+        return None
+
+    implied = {
+        "id": envelope.subject,
+        "action": verb,
+        "created_at" if verb == "create" else "updated_at": envelope.time,
+    }
+    return data_map.event({name: value for name, value in implied.items() if value} | fields)
+
+
+def _noun_and_verb(kind: str) -> tuple[str | None, str | None]:
+    """`org.forum.comment.v1.deleted` and `CommentDeleted` both give `comment` and `delete`."""
+    words = [word.lower() for word in _WORD.findall(kind) if word not in ("v", "V")]
+    for place in reversed(range(len(words))):
+        if words[place] in VERBS:
+            return words[place - 1] if place else None, VERBS[words[place]]
+    return None, None

@@ -1,0 +1,1 @@
+"""`ccc ingest`: signed webhooks in, events on the input topic out."""

@@ -1,0 +1,105 @@
+"""Checks a webhook, and answers 2xx only when nothing can be lost any more."""
+
+import asyncio
+import hmac
+import logging
+import signal
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from ccc_core import formats
+from ccc_core.errors import BadRecord, CccError
+from ccc_core.formats.discourse import EVENT_HEADER
+from ccc_core.parsing import Headers, parse_event
+from ccc_stream.ingest.inlet import BrokerAway, Inlet
+from ccc_stream.ingest.settings import IngestSettings
+
+log = logging.getLogger(__name__)
+
+_SIGNATURE_HEADERS = ("x-ccc-signature", "x-discourse-event-signature")
+_UPLOAD_SECONDS = 30
+
+
+class Webhooks:
+    def __init__(self, settings: IngestSettings, inlet: Inlet) -> None:
+        self._inlet = inlet
+        self._secret = settings.signing_secret()
+        self._read = settings.reader()
+        self._read_discourse = formats.reader(
+            "discourse", private_messages=settings.private_messages
+        )
+
+    async def take(self, request: web.Request) -> web.Response:
+        body = await _body(request)
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        headers.pop(formats.PARSED_HEADER, None)
+        if not self._is_signed(body, headers):
+            raise web.HTTPUnauthorized(text="the signature is missing, or does not fit the body\n")
+        read = self._read_discourse if EVENT_HEADER in headers else self._read
+        event = parse_event(body, read, headers)
+        if event is None:
+            return web.Response(text="skipped: no post, or a private one\n")
+        await self._inlet.publish(event)
+        return web.Response(text="published\n")
+
+    async def healthz(self, _: web.Request) -> web.Response:
+        return web.Response(text="alive\n")
+
+    async def readyz(self, _: web.Request) -> web.Response:
+        await self._inlet.check()
+        return web.Response(text="ready\n")
+
+    def _is_signed(self, body: bytes, headers: Headers) -> bool:
+        expected = f"sha256={hmac.digest(self._secret, body, 'sha256').hex()}"
+        given = [headers.get(name, "").lower() for name in _SIGNATURE_HEADERS]
+        return any(each.isascii() and hmac.compare_digest(each, expected) for each in given)
+
+
+async def _body(request: web.Request) -> bytes:
+    if (request.content_length or 0) > request.client_max_size:
+        raise web.HTTPRequestEntityTooLarge(request.client_max_size, request.content_length or 0)
+    try:
+        return await asyncio.wait_for(request.read(), _UPLOAD_SECONDS)
+    except (TimeoutError, ConnectionError):
+        raise web.HTTPRequestTimeout from None
+
+
+@web.middleware
+async def _failures_as_statuses(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except BadRecord as failure:
+        log.warning("refused a signed webhook: %s", failure)
+        return web.Response(
+            status=413 if failure.kind == "over_limit" else 400, text=f"{failure}\n"
+        )
+    except BrokerAway as failure:
+        return web.Response(status=503, text=f"{failure}\n", headers={"Retry-After": "10"})
+
+
+async def serve(settings: IngestSettings) -> None:
+    """Runs until a signal, and then answers the requests in hand."""
+    inlet, stopped = Inlet(settings), asyncio.Event()
+    webhooks = Webhooks(settings, inlet)
+    app = web.Application(
+        client_max_size=settings.webhook_bytes, middlewares=[_failures_as_statuses]
+    )
+    app.router.add_get("/healthz", webhooks.healthz)
+    app.router.add_get("/readyz", webhooks.readyz)
+    # Any path, because Discourse turns a webhook off when it keeps getting 404.
+    app.router.add_post("/{path:.*}", webhooks.take)
+    for signum in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(signum, stopped.set)
+
+    runner = web.AppRunner(app, access_log=None, auto_decompress=False, shutdown_timeout=15)
+    await runner.setup()
+    address = f"{settings.http_host}:{settings.http_port}"
+    try:
+        await web.TCPSite(runner, settings.http_host, settings.http_port).start()
+    except OSError as error:
+        raise CccError(f"cannot listen on {address} (CCC_HTTP_PORT): {error.strerror}") from None
+    log.info("taking webhooks on %s for topic %s", address, settings.input_topic)
+    await stopped.wait()
+    await runner.cleanup()
+    await inlet.close()

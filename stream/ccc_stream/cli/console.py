@@ -1,5 +1,6 @@
 """`ccc console`."""
 
+import logging
 from importlib.util import find_spec
 
 import typer
@@ -25,4 +26,6 @@ async def console(settings: ConsoleSettings) -> None:
     from ccc_stream.console.run import run_console
 
     log_as_json("info")
+    # In an outage it writes fifty lines a second. The console says it once for each attempt.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     await run_console(settings)

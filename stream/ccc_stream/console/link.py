@@ -57,12 +57,17 @@ class Link:
 
     async def run(self) -> None:
         """Outlasts the broker's outages, during which moderators work on from the file."""
-        while True:
+        task = asyncio.current_task()
+        assert task
+        while not task.cancelling():
             try:
                 await self._connect()
             except NewerRecord:
                 raise
-            except (CccError, KafkaError, OSError) as error:
+            # aiokafka lets the cancellation of its own fetch escape when it stops in an outage.
+            except (CccError, KafkaError, OSError, asyncio.CancelledError) as error:
+                if task.cancelling():
+                    raise
                 log.warning("lost the broker, and trying again: %r", error)
                 self.is_up = False
                 await asyncio.sleep(1)

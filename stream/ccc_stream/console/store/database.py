@@ -30,14 +30,13 @@ def open_database(path: Path) -> Iterator[Database]:
         except BlockingIOError:
             raise CccError(f"another console is using {path}") from None
         path.touch(mode=0o600)
-        with closing(sqlite3.connect(path, timeout=1)) as db:
+        # Pages wait for as long as we wait for a lock.
+        with closing(sqlite3.connect(path, timeout=0.1)) as db:
             try:
                 _prepare(db, path)
+                yield db
             except sqlite3.DatabaseError as error:
-                raise CccError(
-                    f"cannot use {path}: {error}; move it away to rebuild it from the topics"
-                ) from None
-            yield db
+                raise CccError(f"cannot use {path}: {error}") from None
 
 
 def _prepare(db: Database, path: Path) -> None:

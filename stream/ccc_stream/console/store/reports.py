@@ -49,7 +49,8 @@ def rated_posts(db: Database) -> Iterator[Sequence[object]]:
     """A header, then each post that was rated in two steps, in the columns of CCC."""
     rows = db.execute(
         """SELECT decision, record FROM verdicts JOIN items USING (decision_id)
-        WHERE json_extract(record, '$.verdict_alone') IS NOT NULL ORDER BY verdicts.rowid"""
+        WHERE json_extract(record, '$.verdict_alone') IS NOT NULL
+        ORDER BY json_extract(record, '$.judged_at')"""
     )
     # A second model's decision on the same text must not make that post count twice.
     latest: dict[tuple[str, str | None], Sequence[object]] = {}

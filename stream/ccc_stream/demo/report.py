@@ -12,22 +12,26 @@ from ccc_core.records import REASONS_IN_WORDS, ROUTES, Decision
 from ccc_stream.cli.terminal import excerpt, route_label, score_label
 
 MOST_ROWS = 30
-_NO_PARENT = {"root": "(starts the thread)", "missing": "(not seen)", "deleted": "(deleted)"}
+_NO_PARENT = {
+    "root": "(starts the thread)",
+    "missing": "(parent not seen)",
+    "deleted": "(parent deleted)",
+}
 
 
 def show_decisions(
     decisions: Sequence[Decision], texts: Mapping[str, str], console: Console
 ) -> None:
     """`texts` fills in what the allow topic leaves out."""
-    table = Table("Parent", "Post", box=box.SIMPLE_HEAD, leading=1, pad_edge=False)
+    table = Table("Post, under its parent", box=box.SIMPLE_HEAD, leading=1, pad_edge=False)
     table.add_column("δ", justify="right", no_wrap=True)
     table.add_column("Toxicity", justify="right", no_wrap=True)
     table.add_column("Route and reason", width=24)
     for decision in sorted(decisions, key=_urgency)[:MOST_ROWS]:
         reason = Text(REASONS_IN_WORDS[decision.reason], "dim")
+        post = excerpt(decision.text or texts.get(decision.comment_id, ""))
         table.add_row(
-            _parent(decision, texts),
-            excerpt(decision.text or texts.get(decision.comment_id, "")),
+            Text("\n").join([_parent(decision, texts), post]),
             score_label(decision.scores.delta, "+.2f"),
             score_label(decision.scores.toxicity),
             Text("\n").join([route_label(decision.route), reason]),
@@ -52,4 +56,5 @@ def _parent(decision: Decision, texts: Mapping[str, str]) -> Text:
     if not decision.context.ancestors:
         return Text(_NO_PARENT[decision.context.status], "dim italic")
     parent = decision.context.ancestors[0]
-    return excerpt(parent.text or texts.get(parent.id or "", "(sent with the post)"))
+    text = parent.text or texts.get(parent.id or "", "(parent sent with the post)")
+    return Text.assemble("> ", excerpt(text, 100), style="dim")

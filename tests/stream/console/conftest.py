@@ -1,0 +1,81 @@
+import asyncio
+from contextlib import ExitStack
+
+import aiohttp
+import pytest
+from aiohttp.test_utils import TestServer
+from aiokafka import ConsumerRecord
+
+from ccc_stream.console.link import Link
+from ccc_stream.console.settings import ConsoleSettings
+from ccc_stream.console.store import verdicts
+from ccc_stream.console.store.database import open_database
+from ccc_stream.console.web import application
+from tests.stream.console.moderator import Moderator
+
+
+@pytest.fixture
+def runner():
+    with asyncio.Runner() as runner:
+        yield runner
+
+
+@pytest.fixture
+def visit(runner):
+    """Gives a new moderator, with cookies of their own, at the console on a loopback port."""
+    sessions = []
+
+    async def connect(port, headers):
+        jar = aiohttp.CookieJar(unsafe=True)
+        sessions.append(
+            aiohttp.ClientSession(f"http://127.0.0.1:{port}", cookie_jar=jar, headers=headers)
+        )
+        return sessions[-1]
+
+    yield lambda port, headers=None: Moderator(runner, runner.run(connect(port, headers)))
+    for session in sessions:
+        runner.run(session.close())
+
+
+class Console:
+    """The pages and the file in this process, with records handed over in place of a broker."""
+
+    def __init__(self, settings, db, port, visit):
+        self.settings, self.db = settings, db
+        self.visitor = lambda headers=None: visit(port, headers)
+        self.port = port
+        self._link = Link(settings, db)
+
+    def moderator(self, path="/", headers=None):
+        return self.visitor(headers).open(path)
+
+    def hear(self, *records, topic="ccc.review-thread"):
+        values = [r if isinstance(r, bytes | None) else r.model_dump_json() for r in records]
+        messages = [ConsumerRecord(topic, 0, 0, 0, 0, None, v, None, 0, 0, ()) for v in values]
+        self._link.write([messages])
+
+    def outbox(self):
+        return list(verdicts.unsent(self.db).values())
+
+    def bytes_on_disk(self):
+        return b"".join(path.read_bytes() for path in self.settings.state_dir.iterdir())
+
+
+@pytest.fixture
+def start_console(runner, visit, tmp_path):
+    with ExitStack() as cleanup:
+
+        def start(**given):
+            settings = ConsoleSettings(state_dir=tmp_path / "state", **given)
+            db = cleanup.enter_context(open_database(settings.file))
+            server = TestServer(application(settings, db, lambda: True))
+            runner.run(server.start_server())
+            cleanup.callback(lambda: runner.run(server.close()))
+            return Console(settings, db, server.port, visit)
+
+        yield start
+
+
+@pytest.fixture
+def console(start_console):
+    return start_console()

@@ -1,0 +1,69 @@
+"""A moderator whose browser runs no scripts: it follows links and sends the forms that it sees."""
+
+import csv
+import html
+import io
+import re
+from html.parser import HTMLParser
+
+
+class Page(HTMLParser):
+    def __init__(self, status, headers, source):
+        super().__init__()
+        self.status, self.headers, self.source = status, headers, source
+        self.tags, self.keys = [], {}
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        self.tags.append((tag, given))
+        own = {given["name"]: given["value"]} if given.keys() >= {"name", "value"} else {}
+        if tag == "form":
+            self._action, self._fields = given["action"], {}
+        elif tag == "input":
+            self._fields |= own
+        elif tag == "button":
+            form = given.get("formaction", self._action), self._fields | own
+            self.keys[given.get("data-key") or given["value"]] = form
+        elif "data-key" in given:
+            self.keys[given["data-key"]] = given["href"], None
+
+    @property
+    def text(self):
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", self.source)).split())
+
+    @property
+    def rows(self):
+        return [given["value"] for _, given in self.tags if "data-row" in given]
+
+    @property
+    def item(self):
+        return self.keys["h"][1]["item"] if "h" in self.keys else None
+
+
+class Moderator:
+    def __init__(self, runner, session):
+        self._runner, self._session = runner, session
+        self.page = None
+
+    def request(self, path, form=None, **options):
+        async def send():
+            method = "GET" if form is None else "POST"
+            async with self._session.request(method, path, data=form, **options) as reply:
+                return Page(reply.status, reply.headers, await reply.text())
+
+        return self._runner.run(send())
+
+    def open(self, path="/", form=None):
+        self.page = self.request(path, form)
+        assert self.page.status == 200, self.page.source
+        return self
+
+    def press(self, *keys):
+        """A row of the queue is pressed by its decision's id."""
+        for key in keys:
+            self.open(*self.page.keys[key])
+        return self.page
+
+    def export(self):
+        return list(csv.DictReader(io.StringIO(self.request("/export.csv").source, newline="")))

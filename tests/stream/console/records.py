@@ -1,0 +1,40 @@
+"""Model-written routing records, as a worker would send them."""
+
+from ccc_core.records import Ancestor, Context, Decision, Withdrawal, fingerprint
+from ccc_core.scores import Scores
+
+REASONS = {
+    "review_thread": "may_be_harmless_in_context",
+    "review_post": "toxic",
+    "allow": "below_thresholds",
+}
+
+
+def decision(id, route="review_thread", *, toxicity=0.5, delta=0.0, above=None, **changes):
+    """`above` maps the ancestors' ids to their texts, from the parent upward."""
+    above = {"parent": "words of the parent"} if above is None else above
+    ancestors = [Ancestor(id=key, text=text) for key, text in above.items()]
+    fields = {
+        "comment_id": id,
+        "revision": 1,
+        "thread_id": "t",
+        "parent_id": next(iter(above), None),
+        "route": route,
+        "reason": REASONS[route],
+        "model": "first",
+        "text": f"words of {id}.",
+        "metadata": {},
+        "scores": Scores(delta=delta, sensitivity=0.5, toxicity=toxicity),
+        "context": Context(status="found" if above else "root", ancestors=ancestors),
+    } | changes
+    return Decision(decision_id=fingerprint(id, fields["text"], route, fields["model"]), **fields)
+
+
+def withdrawal(id, revision=2, reason="deleted"):
+    return Withdrawal(
+        decision_id=fingerprint(id, revision, reason),
+        comment_id=id,
+        revision=revision,
+        thread_id="t",
+        reason=reason,
+    )

@@ -1,0 +1,111 @@
+"""`ccc console` as a process, on a broker."""
+
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import closing
+
+import psutil
+
+from ccc_core.verdicts import Verdict
+from ccc_stream.console.store import verdicts
+from ccc_stream.console.store.database import open_database
+from ccc_stream.embedded import broker_command, free_port
+from tests.stream.console.records import decision, withdrawal
+from tests.stream.console.running import depth, published, send, start
+from tests.support import CCC, ccc, environment, eventually, one_line_error
+from tests.support.brokers import is_listening, process
+from tests.support.forum import Forum
+
+
+def test_kills_lose_and_double_nothing_and_a_lost_file_is_rebuilt(forum, visit):
+    same = {"state_dir": forum.folder / "console", "http_port": free_port()}
+    file = same["state_dir"] / f"{forum.names.prefix}.console.sqlite3"
+    decisions = [decision(f"c{n}", toxicity=1 - n / 3000) for n in range(3000)]
+    send(forum, *decisions, *decisions[:100], withdrawal("c2999"))
+    console = start(forum, **same)
+    eventually(lambda: depth(console), pause=0.01)
+    console.kill()
+
+    console = start(forum, **same)
+    eventually(lambda: depth(console) == 2999)
+    moderator = visit(console.port).open()
+    in_hand = moderator.press("2", *"th" * 5).item
+    console.kill()
+
+    # The state that a kill leaves between the broker's answer and our note of it, and just before.
+    with open_database(file) as db, db:
+        subject = {"decision_id", "comment_id", "thread_id", "route", "model"}
+        sent, unsent = (
+            Verdict(**each.model_dump(include=subject), verdict="toxic") for each in decisions[6:8]
+        )
+        verdicts.give(db, sent)
+        verdicts.give(db, unsent)
+    forum.publish([sent.model_dump_json()], topic=forum.names.topic("verdicts"))
+
+    console = start(forum, **same)
+    assert moderator.open("/review").page.item == in_hand == decisions[5].decision_id
+    moderator.press("t", "h")
+    expected = [each.decision_id for each in decisions[:8]]
+    eventually(lambda: {verdict.decision_id for verdict in published(forum)} == set(expected))
+    ratings = moderator.export()
+    assert (depth(console), len(ratings), console.stop()) == (2991, 6, 0)
+    assert sorted(verdict.decision_id for verdict in published(forum)) == sorted(expected)
+
+    shutil.rmtree(same["state_dir"])
+    console = start(forum, **same)
+    eventually(lambda: depth(console) == 2991 and len(moderator.export()) == 6)
+    assert moderator.export() == ratings
+    assert "words of" not in "".join(service.log for service in forum.services)
+
+
+def test_moderators_work_through_an_outage_and_onto_a_new_broker(tmp_path, visit):
+    port = free_port()
+
+    def broker():
+        return process(broker_command(port), stdout=subprocess.DEVNULL)
+
+    with closing(Forum(f"127.0.0.1:{port}", tmp_path)) as forum:
+        with broker():
+            eventually(lambda: is_listening(port))
+            console = start(forum)
+            send(forum, decision("judged", toxicity=0.9), decision("edited", revision=50))
+            eventually(lambda: depth(console) == 2)
+        moderator = visit(console.port).open()
+        moderator.press("r", "t")
+        eventually(lambda: "until it is back: 1 so far" in moderator.open().page.text)
+
+        with broker():
+            eventually(lambda: "until it is back" not in moderator.open().page.text)
+            send(forum, decision("edited", revision=0, text="new words"))
+            eventually(lambda: "new words" in moderator.open().page.text)
+            assert [v.comment_id for v in eventually(lambda: published(forum))] == ["judged"]
+
+            forum.publish([b'{"schema_version": 2}'], topic=forum.names.topic("allow"))
+            assert console.process.wait(60) == 1
+            assert console.log.endswith("has schema version 2; upgrade the console\n")
+
+
+def test_a_missing_broker_or_extra_is_named(tmp_path):
+    done = ccc("console", check=False, broker=f"127.0.0.1:{free_port()}", state_dir=tmp_path)
+    assert "cannot reach a broker" in one_line_error(done)
+
+    script = "import sys; sys.modules['jinja2'] = None; from ccc_stream.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", script, "console"], capture_output=True, text=True)
+    assert "ccc-router[console]" in one_line_error(done)
+
+
+def test_the_demo_opens_the_console_and_leaves_no_process_behind(visit):
+    command = [*CCC, "demo", "--console", "--review-budget", "1"]
+    with process(command, env=environment(), stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            port = next(m[1] for line in demo.stdout if (m := re.search(r"http:.*:(\d+)", line)))
+            children = psutil.Process(demo.pid).children()
+            moderator = visit(port)
+            eventually(lambda: "Drown every last one" in moderator.open().page.text)
+        finally:
+            demo.send_signal(signal.SIGINT)
+            demo.communicate(timeout=60)
+    assert len(children) == 3 and not any(child.is_running() for child in children)

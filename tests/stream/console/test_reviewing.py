@@ -1,0 +1,199 @@
+import random
+import time
+
+from ccc_core.records import Context
+from ccc_core.scores import Scores
+from ccc_stream.console.store.desk import HOLD_SECONDS
+from tests.stream.console.records import decision, withdrawal
+
+
+def ids(*decisions):
+    return [each.decision_id for each in decisions]
+
+
+def queued(console, count):
+    decisions = [decision(f"c{n}", toxicity=1 - n / count) for n in range(count)]
+    console.hear(*decisions)
+    return ids(*decisions)
+
+
+def test_the_queue_is_ordered_by_toxicity_in_context_and_filtered(console):
+    banter = decision("banter", toxicity=0.9, delta=0.6)
+    sly = decision("sly", toxicity=0.4, delta=-0.4, reason="may_be_harmful_in_context")
+    root = decision("root", "review_post", toxicity=0.7, delta=0.6, above={})
+    unknown = decision("unknown", scores=Scores(delta=0.3, sensitivity=0.4, toxicity=None))
+    console.hear(banter, unknown, sly, root, decision("sampled", "allow", sample_weight=9))
+    moderator = console.moderator()
+
+    assert moderator.page.rows == ids(sly, root, unknown, banter)
+    assert "words of sly. Thread review May be worse in its thread" in moderator.page.text
+    assert moderator.open("/?route=review_thread").page.rows == ids(sly, unknown, banter)
+    assert moderator.open("/?reason=toxic").page.rows == ids(root)
+    assert moderator.press("r").item == root.decision_id
+    assert "All done" in moderator.press("t").text
+
+
+def test_pages_hold_each_item_once_even_among_ties(console):
+    routes = ["review_thread", "review_post"]
+    decisions = [decision(f"c{n}", routes[n % 2], toxicity=n % 3 / 3) for n in range(170)]
+    console.hear(*decisions)
+    moderator = console.moderator()
+    pages = [moderator.page.rows, *(moderator.press("n").rows for _ in range(3))]
+    assert [len(rows) for rows in pages] == [50, 50, 50, 20] and "n" not in moderator.page.keys
+    ordered = sorted(decisions, key=lambda each: -each.scores.toxicity)
+    assert [row for rows in pages for row in rows] == ids(*ordered)
+
+
+def test_an_item_shows_its_thread_from_the_top_its_reason_and_its_link(console):
+    above = {"p": "the parent", "g": "the start"}
+    url = "https://forum.example.org/t/1#2"
+    console.hear(decision("a", above=above, toxicity=0.8, delta=0.5, metadata={"url": url}))
+    page = console.moderator().press("r")
+    assert "Earlier the start In reply to the parent The post words of a." in page.text
+    assert "may be harmless in its thread. Toxic when read alone 80% Toxic in its thread 30%" in (
+        page.text
+    )
+    assert page.keys["o"] == (url, None)
+
+
+def test_two_moderators_never_hold_one_item(console, monkeypatch):
+    first, second = queued(console, 2)
+    one, other = console.moderator(), console.moderator()
+    assert one.press("r").item == first
+    assert "just been taken" in other.press(first).text
+    assert "With another moderator" in other.page.text
+    assert other.press("r").item == second
+    assert other.press("h").item is None
+
+    later = time.time() + HOLD_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert other.open().press("r").item == first
+    assert "not recorded" in one.press("t").text
+    assert [verdict.decision_id for verdict in console.outbox()] == [second]
+
+
+def test_a_skipped_item_goes_to_others_and_publishes_nothing(console):
+    first, second = queued(console, 2)
+    moderator = console.moderator()
+    assert moderator.press("r", "s").item == second
+    assert moderator.press("u").item == first
+    assert moderator.press("s", "s").item is None
+    assert console.moderator().press("r").item == first
+    assert console.outbox() == []
+
+
+def test_undo_goes_back_verdict_by_verdict_and_retracts_each(console):
+    first, second, _ = queued(console, 3)
+    moderator = console.moderator()
+    assert moderator.press("r", "t", "h", "u", "u").item == first
+    assert "u" not in moderator.page.keys
+    moderator.press("h")
+    sent = console.outbox()
+    assert [(verdict.decision_id, verdict.verdict) for verdict in sent] == [
+        (first, "toxic"),
+        (second, "harmless"),
+        (second, "retracted"),
+        (first, "retracted"),
+        (first, "harmless"),
+    ]
+    for verdict in sent:
+        console.hear(verdict, topic="ccc.verdicts")
+        assert len(moderator.open().page.rows) == 2 and first not in moderator.page.rows
+    assert console.outbox() == []
+
+
+def test_a_verdict_can_be_retracted_after_the_forum_has_deleted_the_post(console):
+    queued(console, 1)
+    moderator = console.moderator()
+    moderator.press("r", "t")
+    console.hear(withdrawal("c0"))
+    assert "Undone" in moderator.press("u").text
+    assert [verdict.verdict for verdict in console.outbox()] == ["toxic", "retracted"]
+    assert moderator.open().page.rows == []
+
+
+def test_a_form_that_is_sent_twice_acts_once(console):
+    queued(console, 3)
+    moderator = console.moderator()
+    moderator.press("2")
+    for key in "thtt" + "u":
+        form = moderator.page.keys[key]
+        assert "not recorded" not in moderator.open(*form).open(*form).page.text
+    answers = [(verdict.verdict_alone, verdict.verdict) for verdict in console.outbox()]
+    assert answers == [("toxic", "harmless"), ("toxic", "toxic"), (None, "retracted")]
+
+
+def test_a_repeat_stays_judged_and_an_edit_is_judged_anew(console):
+    original, edited = decision("a"), decision("a", text="new words", revision=9)
+    console.hear(original)
+    moderator = console.moderator()
+    moderator.press("r", "h")
+    console.hear(withdrawal("a", 5, "superseded"), original.model_copy(update={"revision": 5}))
+    assert moderator.open().page.rows == []
+
+    console.hear(edited)
+    assert moderator.open().press("r").item == edited.decision_id
+    console.hear(decision("a", text="newer words", revision=10))
+    assert "not recorded" in moderator.press("h").text
+    assert len(console.outbox()) == 1
+
+
+def test_two_steps_hide_the_thread_and_give_a_row_of_ccc(console):
+    console.hear(decision("a", metadata={"url": "https://forum.example.org/1"}))
+    moderator = console.moderator()
+    alone = moderator.press("2")
+    for hint in ("words of the parent", "may be harmless", "forum.example.org", "Thread review"):
+        assert hint not in alone.source
+    assert "words of the parent" in moderator.press("t").text and console.outbox() == []
+    moderator.press("h")
+    assert moderator.request("/export.csv").source.splitlines() == [
+        '"id","tox_codes_oc","text","toxicity_annotator_count","parent","tox_codes_ic",'
+        '"tox_codes_parent","workers_ic","weight"',
+        '"a","[1]","words of a.",1,"words of the parent","[0]","[]","[]",1.0',
+    ]
+
+    console.hear(decision("a", model="second", revision=2))
+    moderator.open().press("2", "h", "h")
+    assert [row["tox_codes_oc"] for row in moderator.export()] == ["[0]"]
+
+
+def test_no_rating_counts_as_alone_once_the_thread_was_seen_or_if_there_is_none(console):
+    moderator = console.moderator()
+    for name, keys in {"seen": "rq2h", "dropped": "2tuh"}.items():
+        console.hear(decision(name))
+        moderator.open().press(*keys)
+    console.hear(decision("orphan", context=Context(status="missing")))
+    assert "has not been seen" in moderator.open().press("2").text
+    moderator.press("h")
+    assert [verdict.verdict_alone for verdict in console.outbox()] == [None] * 3
+    assert moderator.export() == []
+
+
+def test_the_sample_joins_the_two_step_mode_with_its_weight(console):
+    random.seed(0)
+    console.hear(*(decision(f"s{n}", "allow", sample_weight=50) for n in range(10)))
+    moderator = console.moderator()
+    assert moderator.press("r").item is None
+    queued(console, 10)
+    moderator.open().press("2", *"hh" * 20)
+    weights = [row["weight"] for row in moderator.export()]
+    assert sorted(weights) == ["1.0"] * 10 + ["50.0"] * 10
+    assert len(set(weights[:10])) == 2
+
+
+def test_statistics_by_model(console, monkeypatch):
+    moderator = console.moderator()
+    for number, keys in enumerate(["2th", "2th", "2ht", "2hh", "rt"]):
+        console.hear(decision(f"c{number}"))
+        moderator.open().press(*keys)
+    for number, keys in enumerate(["2tt", "2hh", "2hh"]):
+        console.hear(decision(f"s{number}", "allow", sample_weight=50, model="second"))
+        moderator.open().press(*keys)
+    console.hear(decision("waits", "review_post"))
+    later = time.time() + 3.5 * 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+
+    text = moderator.open("/stats").page.text
+    assert "Post review 1 waiting The oldest for 3 h" in text
+    assert "first Thread review 5 2 (40%) 4 3 (75%) 2 1" in text
+    assert "second missed about 50 toxic replies among 150" in text

@@ -29,5 +29,9 @@ class Names:
         return self.topic("cache-changelog")
 
     @property
+    def shadow(self) -> str:
+        return self.topic("shadow")
+
+    @property
     def dead_letter(self) -> str:
         return self.topic("dead-letter")

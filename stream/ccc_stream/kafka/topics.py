@@ -58,4 +58,5 @@ def required_topics(settings: TopicSettings) -> list[Topic]:
         Topic(names.changelog, count, compacting(settings.expiry.markers), holds_state=True),
         *(Topic(name, count, decisions) for name in [*names.routing, names.topic("sample")]),
         Topic(names.dead_letter, 1, transit),
+        Topic(names.shadow, 1, transit),
     ]

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from pydantic import Field
 
+from ccc_core.errors import CccError
 from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
+from ccc_core.rollout.registry import Registry
 from ccc_stream.cores import available_cores
 from ccc_stream.settings.base import Settings
 
@@ -24,3 +26,12 @@ class ModelSettings(Settings):
         threads = self.threads or max(1, min(available_cores() - 1, _MOST_USEFUL_THREADS))
         bundle = bundle or self.model or DEFAULT_BUNDLE
         return OnnxScorer(bundle, threads=threads, provider=self.provider)
+
+
+class RegistrySettings(Settings):
+    registry: Path | None = Field(None, description="A folder of models that workers follow.")
+
+    def require_registry(self) -> Registry:
+        if self.registry is None:
+            raise CccError("name the registry's folder with CCC_REGISTRY or --registry")
+        return Registry(self.registry)

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from ccc_core.times import Time
 from ccc_stream.settings.cluster import TopicSettings
+from ccc_stream.settings.models import RegistrySettings
 from ccc_stream.settings.routing import RoutingSettings
 
 
-class WorkerSettings(RoutingSettings, TopicSettings):
+class WorkerSettings(RegistrySettings, RoutingSettings, TopicSettings):
     state_dir: Path = Field(Path("ccc-state"), description="Holds the cache.")
     start: Time | None = Field(None, description="Records published earlier only fill the cache.")
     http_host: str = Field("127.0.0.1", description="Where metrics and health checks listen.")

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from faust.types import Message
@@ -14,13 +14,14 @@ from ccc_core.errors import BadRecord, CccError
 from ccc_core.join import Case, join
 from ccc_core.judge import Judge, Ruling
 from ccc_core.parsing import refusal
-from ccc_core.records import DeadLetter, Decision, Withdrawal
+from ccc_core.records import DeadLetter, Withdrawal
 from ccc_stream.kafka.messages import Outgoing
 from ccc_stream.kafka.names import Names
 from ccc_stream.worker import metrics
 from ccc_stream.worker.driver import CacheTable
 from ccc_stream.worker.outbox import Parcel
 from ccc_stream.worker.rekeying import source_of
+from ccc_stream.worker.swapping import Models
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,10 @@ class Joined:
 @dataclass(frozen=True)
 class Decider:
     judge: Judge
+    models: Models
     names: Names
     expiry: Expiry
-    on_decision: Callable[[Case, Decision], None] = lambda case, decision: None
+    on_decided: Callable[[Case], None]
 
     def join(self, message: Message, table: CacheTable) -> Joined:
         try:
@@ -50,14 +52,15 @@ class Decider:
 
     def decide(self, batch: Sequence[Joined]) -> list[Parcel]:
         steps = [(joined.parcel, step) for joined in batch for step in joined.steps]
+        judge = replace(self.judge, scorer_for_thread=self.models.lineup.scorer_for_thread)
         started = time.perf_counter()
-        rulings = self.judge.rule([step for _, step in steps])
+        rulings = judge.rule([step for _, step in steps])
         seconds_each = (time.perf_counter() - started) / max(1, len(steps))
         for (parcel, step), ruling in zip(steps, rulings, strict=True):
             self._pack(ruling, parcel)
             if ruling.decision and isinstance(step, Case) and step.occasion != "parent_came":
                 metrics.count_decision(ruling.decision, seconds_each)
-                self.on_decision(step, ruling.decision)
+                self.on_decided(step)
         return [joined.parcel for joined in batch]
 
     def _pack(self, ruling: Ruling, parcel: Parcel) -> None:

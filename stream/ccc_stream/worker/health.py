@@ -1,5 +1,6 @@
 """`/healthz`, `/readyz` and `/metrics`."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
@@ -10,8 +11,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 
 from ccc_core.errors import CccError
-from ccc_stream.settings import WorkerSettings
-from ccc_stream.worker.driver import Consumer
+from ccc_stream.worker.backlog import Backlog
+from ccc_stream.worker.driver import App, Consumer
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +20,16 @@ class Health:
     """Served from the event loop, so a loop that hangs fails the checks as well."""
 
     consumer: Consumer
+    backlog: Backlog
     stuck_seconds: float
 
-    async def healthz(self, _: web.Request) -> web.Response:
+    @property
+    def _batch_seconds(self) -> float:
         now = time.monotonic()
-        longest = max((now - batch.since for batch in self.consumer.in_hand), default=0)
-        if longest > self.stuck_seconds:
+        return max((now - batch.since for batch in self.consumer.in_hand), default=0)
+
+    async def healthz(self, _: web.Request) -> web.Response:
+        if (longest := self._batch_seconds) > self.stuck_seconds:
             return web.Response(status=503, text=f"stuck on one batch for {longest:.0f} s\n")
         return web.Response(text="alive\n")
 
@@ -40,31 +45,40 @@ class Health:
         lag = GaugeMetricFamily(
             "ccc_lag_events", "Records not yet dealt with.", labels=["topic", "partition"]
         )
-        for (topic, partition), behind in self.consumer.lag().items():
+        oldest = 0.0
+        for (topic, partition), behind, age in self.backlog.by_partition():
             lag.add_metric([topic, str(partition)], behind)
+            oldest = max(oldest, age)
         yield lag
-
-        now = time.time()
-        waiting = [m.timestamp or now for batch in self.consumer.in_hand for m in batch.messages]
-        age = now - min([now, *waiting])
-        yield GaugeMetricFamily("ccc_oldest_undecided_seconds", "Its age, or 0.", value=age)
+        yield GaugeMetricFamily("ccc_oldest_undecided_seconds", "Since its publishing.", oldest)
+        silence = time.monotonic() - self.backlog.checked_at
+        yield GaugeMetricFamily("ccc_broker_silence_seconds", "Since lag was measured.", silence)
         ready = self.consumer.streams_are_open
-        yield GaugeMetricFamily("ccc_ready", "1 while events are being routed.", value=ready)
+        yield GaugeMetricFamily("ccc_ready", "1 while events are being routed.", ready)
+        stuck = self._batch_seconds > self.stuck_seconds
+        yield GaugeMetricFamily("ccc_stuck", "1 while /healthz fails.", stuck)
 
 
 @asynccontextmanager
-async def serve_health(consumer: Consumer, settings: WorkerSettings) -> AsyncIterator[None]:
-    health, app = Health(consumer, settings.stuck_seconds), web.Application()
+async def serve_health(worker: App) -> AsyncIterator[None]:
+    settings = worker.settings
+    if not settings.http_port:
+        yield
+        return
+    backlog = Backlog(worker)
+    health, app = Health(worker.driver, backlog, settings.stuck_seconds), web.Application()
     REGISTRY.register(health)
     for handler in (health.healthz, health.readyz, health.metrics):
         app.router.add_get(f"/{handler.__name__}", handler)
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
+    watching = asyncio.create_task(backlog.watch())
     try:
-        if settings.http_port:
-            await _listen(runner, settings.http_host, settings.http_port)
+        await _listen(runner, settings.http_host, settings.http_port)
         yield
     finally:
+        watching.cancel()
+        await asyncio.wait([watching], timeout=2)
         await runner.cleanup()
 
 

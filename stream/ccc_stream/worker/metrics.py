@@ -1,11 +1,14 @@
 """What a worker counts for Prometheus."""
 
-from typing import get_args
+from typing import Literal, get_args
 
 from prometheus_client import Counter, Gauge, Histogram
 
 from ccc_core.errors import Fault
-from ccc_core.records import Decision, Status
+from ccc_core.records import ROUTES, Decision, Status
+from ccc_core.rollout.lineup import Lineup
+
+ShadowOutcome = Literal["scored", "shed", "failed"]
 
 DECISIONS = Counter("ccc_decisions", "Comments decided.", ["route", "model"])
 JOINS = Counter("ccc_joins", "Comments decided, by what was known of the parent.", ["status"])
@@ -13,6 +16,11 @@ DEAD_LETTERS = Counter("ccc_dead_letters", "Records that could not be routed.", 
 SKIPPED = Counter("ccc_skipped", "Tombstones, and records that are no posts.")
 EXPIRED = Counter("ccc_cache_expired", "Cache entries removed for their age.")
 REVIEW_BUDGET = Gauge("ccc_review_budget", "The share of replies meant for thread review.")
+MODEL = Gauge("ccc_model", "1 for each model in a role.", ["role", "model"])
+CANARY_SHARE = Gauge("ccc_canary_share", "The share of threads that the canary decides.")
+LOAD_FAILURES = Counter("ccc_model_load_failures", "Bundles and registry files refused.")
+LOADS_FAILING = Gauge("ccc_model_loads_failing", "Those of them that are still asked for.")
+SHADOW_POSTS = Counter("ccc_shadow_posts", "Posts offered to the shadow.", ["outcome"])
 SCORING = Histogram(
     "ccc_scoring_seconds",
     "Time to decide one comment, as the mean of its batch.",
@@ -29,6 +37,17 @@ for _status in get_args(Status):
     JOINS.labels(_status)
 for _fault in get_args(Fault):
     DEAD_LETTERS.labels(_fault)
+for _outcome in get_args(ShadowOutcome):
+    SHADOW_POSTS.labels(_outcome)
+
+
+def show_lineup(lineup: Lineup) -> None:
+    MODEL.clear()
+    for role, scorer in lineup.roles.items():
+        MODEL.labels(role, scorer.name).set(1)
+        for route in ROUTES if role != "shadow" else ():
+            DECISIONS.labels(route, scorer.name)
+    CANARY_SHARE.set(lineup.canary_share if lineup.canary else 0)
 
 
 def count_decision(decision: Decision, seconds: float) -> None:

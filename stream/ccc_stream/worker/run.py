@@ -11,6 +11,7 @@ from aiokafka import AIOKafkaProducer
 from faust import StreamT
 
 from ccc_core.judge import Judge
+from ccc_core.rollout.trials import Trial
 from ccc_stream.kafka import clients
 from ccc_stream.kafka.names import Names
 from ccc_stream.kafka.provision import provision
@@ -22,7 +23,9 @@ from ccc_stream.worker.driver import App
 from ccc_stream.worker.health import serve_health
 from ccc_stream.worker.outbox import Outbox
 from ccc_stream.worker.rekeying import Rekeyer
+from ccc_stream.worker.shadowing import Shadow
 from ccc_stream.worker.state import prepare_cache_dir
+from ccc_stream.worker.swapping import Models
 from ccc_stream.worker.sweeping import Sweeper
 
 log = logging.getLogger(__name__)
@@ -32,21 +35,22 @@ DRAIN_SECONDS = 25
 
 
 async def run_worker(settings: WorkerSettings) -> None:
-    rekeyer, judge = Rekeyer(settings), settings.judge()
+    models = Models(settings.scorer, settings.require_registry() if settings.registry else None)
+    rekeyer, judge = Rekeyer(settings), settings.judge(models.scorer_for_thread)
     app = App(settings, prepare_cache_dir(settings, await provision(settings)))
     metrics.REVIEW_BUDGET.set(settings.review_budget)
     # The client's own retries end with the session, so they cannot outlive our turn by much.
     patience_ms = int(settings.session_seconds * 1000)
     async with (
         clients.producer(settings, request_timeout_ms=patience_ms) as producer,
-        serve_health(app.driver, settings),
+        serve_health(app),
     ):
-        await Worker(app, producer, rekeyer, judge).run()
+        await Worker(app, producer, rekeyer, judge, models).run()
 
 
 class Worker:
     def __init__(
-        self, app: App, producer: AIOKafkaProducer, rekeyer: Rekeyer, judge: Judge
+        self, app: App, producer: AIOKafkaProducer, rekeyer: Rekeyer, judge: Judge, models: Models
     ) -> None:
         settings, names = app.settings, Names(app.settings.prefix)
         self._app = app
@@ -55,13 +59,21 @@ class Worker:
 
         table = app.cache_table()
         outbox = Outbox(producer, names, app.driver.still_owns_partitions)
-        agents = Agents(rekeyer, Decider(judge, names, settings.expiry), table, outbox)
+
+        async def publish(trial: Trial) -> None:
+            await producer.send_and_wait(names.shadow, trial.model_dump_json().encode())
+
+        shadow = Shadow(models, settings, publish, lambda: bool(app.driver.in_hand))
+        decider = Decider(judge, models, names, settings.expiry, shadow.offer)
+        agents = Agents(rekeyer, decider, table, outbox)
         self._add_agent(settings.input_topic, agents.key_by_thread)
         self._add_agent(names.by_thread, agents.route)
         self._jobs = [
             app.start,
             app.raise_when_crashed,
             Sweeper(table, app.driver, producer, settings.expiry).run,
+            models.follow,
+            shadow.run,
         ]
 
     async def run(self) -> None:

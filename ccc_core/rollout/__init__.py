@@ -1,0 +1,1 @@
+"""Which model plays which role, and what a change of model would do."""

@@ -1,0 +1,65 @@
+"""What a candidate would change, summed up from trials."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from pydantic import BaseModel, Field
+
+from ccc_core.records import ROUTES, Route
+from ccc_core.rollout.trials import Trial, Verdict
+
+
+class Side(BaseModel, frozen=True):
+    model: str
+    shares: dict[Route, float]
+    reviews: int = Field(description="Posts on either review route.")
+    seconds_per_post: float
+
+
+class Difference(Trial, frozen=True):
+    text: str | None
+
+
+class Comparison(BaseModel, frozen=True):
+    schema_version: int = 1
+    posts: int
+    agreement: float = Field(description="The share of posts that get the same route.")
+    load_change: float | None = Field(description="In reviews. Null if the live model has none.")
+    live: Side
+    candidate: Side
+    differences: list[Difference]
+
+
+def compare(trials: Iterable[Trial], texts: dict[str, str], top: int) -> Comparison:
+    """Of one pair of models, with at least one trial. A comment counts once, as last seen."""
+    by_revision = sorted(trials, key=lambda trial: trial.revision)
+    newest = list({trial.comment_id: trial for trial in by_revision}.values())
+    live, candidate = _side([t.live for t in newest]), _side([t.candidate for t in newest])
+    furthest = heapq.nlargest(top, (t for t in newest if any(_distance(t))), key=_distance)
+    return Comparison(
+        posts=len(newest),
+        agreement=fmean(trial.live.route == trial.candidate.route for trial in newest),
+        load_change=candidate.reviews / live.reviews - 1 if live.reviews else None,
+        live=live,
+        candidate=candidate,
+        differences=[Difference(**dict(t), text=texts.get(t.comment_id)) for t in furthest],
+    )
+
+
+def _side(verdicts: Sequence[Verdict]) -> Side:
+    counts = Counter(verdict.route for verdict in verdicts)
+    return Side(
+        model=verdicts[0].model,
+        shares={route: counts[route] / len(verdicts) for route in ROUTES},
+        reviews=len(verdicts) - counts["allow"],
+        seconds_per_post=fmean(verdict.seconds for verdict in verdicts),
+    )
+
+
+def _distance(trial: Trial) -> tuple[bool, float]:
+    """Another route comes first, then the widest gap in a score that both models give."""
+    pairs = zip(trial.live.scores, trial.candidate.scores, strict=True)
+    gaps = [abs(a - b) for (_, a), (_, b) in pairs if a is not None and b is not None]
+    return trial.live.route != trial.candidate.route, max(gaps, default=0)

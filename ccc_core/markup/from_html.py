@@ -27,6 +27,7 @@ _NO_TAG = re.compile(
 )
 # `int` raises on thousands of digits. Eight are already past the last character.
 _LONG_REFERENCE = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
+_USUAL_ATTRIBUTES = ("alt", "class", "height", "href", "open", "src", "title", "width")
 _ADDRESS_OR_SIZE = re.compile(r"(?:[a-z]+://|mailto:|[/#])\S*|\d*(?:%|px)?")
 
 
@@ -54,8 +55,10 @@ class _Reader(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._edge(tag, opens=True)
         self.pieces.append(_BEFORE.get(tag, ""))
-        values = (value for name, value in attrs if self._typed or name in ("alt", "title"))
-        self.pieces += map(aside, dict.fromkeys(values))
+        words = [value for name, value in attrs if self._typed or name in ("alt", "title")]
+        if self._typed:
+            words += [name for name, _ in attrs if name not in _USUAL_ATTRIBUTES]
+        self.pieces += map(aside, dict.fromkeys(words))
 
     def handle_endtag(self, tag: str) -> None:
         self._edge(tag, opens=False)

@@ -54,7 +54,7 @@ class Client:
         key: str | None,
         url: str = GOOGLE_URL,
         language: str | None = None,
-        seconds: float = 2,
+        seconds: float = 1,
     ) -> None:
         self.seconds = seconds
         self._url = f"{url}{'&' if '?' in url else '?'}{urlencode({'key': key})}" if key else url

@@ -26,7 +26,7 @@ class PerspectiveSettings(Settings):
         60, ge=1, le=10**6, description="This worker's share of the quota of requests."
     )
     perspective_seconds: float = Field(
-        2, gt=0, le=30, description="The longest that a batch of posts waits for it."
+        1, gt=0, le=30, description="The longest that a batch of posts waits for it."
     )
 
     @model_validator(mode="after")

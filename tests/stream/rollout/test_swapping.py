@@ -1,4 +1,5 @@
 import asyncio
+import json
 import logging
 import shutil
 from types import SimpleNamespace
@@ -6,14 +7,20 @@ from types import SimpleNamespace
 import pytest
 from prometheus_client import REGISTRY
 
+from ccc_core.cache import Expiry
 from ccc_core.errors import CccError
+from ccc_core.judge import Judge
 from ccc_core.parsing import native
 from ccc_core.policy import Policy
 from ccc_core.rollout.lineup import Lineup
 from ccc_core.rollout.registry import Registry
 from ccc_core.rollout.trials import live_cases
+from ccc_stream.kafka.names import Names
 from ccc_stream.worker import shadowing, swapping
+from ccc_stream.worker.deciding import Decider, Joined
+from ccc_stream.worker.outbox import Parcel
 from ccc_stream.worker.swapping import Models
+from tests.support.events import comment
 from tests.support.scorers import KeywordScorer
 
 
@@ -102,3 +109,20 @@ def test_a_shadow_waits_for_a_gap_sheds_the_oldest_and_outlives_a_failure(monkey
     shed, failed = counts()
     asyncio.run(run())
     assert counts() == [shed + 2, failed + 1]
+
+
+def test_a_swap_during_a_batch_waits_for_the_next():
+    class Replaced(KeywordScorer):
+        def score(self, text):
+            models.lineup = Lineup(KeywordScorer("new"))
+            return super().score(text)
+
+    models = SimpleNamespace(lineup=Lineup(Replaced("old")))
+    decider = Decider(Judge(None, Policy()), models, Names("ccc"), Expiry(), lambda case: None)
+    cases, _ = live_cases(enumerate(json.dumps(comment(n)).encode() for n in range(3)), native)
+
+    def decided_by():
+        (parcel,) = decider.decide([Joined(Parcel(None), cases)])
+        return [json.loads(record.value)["model"] for record in parcel.records]
+
+    assert (decided_by(), decided_by()) == (["old"] * 3, ["new"] * 3)

@@ -1,0 +1,81 @@
+# docs/runbook.md has an entry for each alert, under its name.
+groups:
+  - name: ccc-router
+    rules:
+      - record: job:ccc_replies:increase1h
+        expr: sum by (job) (increase(ccc_joins_total{status!="root"}[1h]))
+
+      - record: job:ccc_reviewed_share:ratio_rate1h
+        expr: |
+          sum by (job) (increase(ccc_decisions_total{route="review_thread"}[1h]))
+            / job:ccc_replies:increase1h
+
+      - alert: CccNoWorkerReady
+        expr: absent(ccc_ready{job="ccc-router"} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: No worker is routing comments.}
+
+      - alert: CccWorkerDown
+        expr: up{job="ccc-router"} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: A worker does not answer.}
+
+      - alert: CccWorkerStuck
+        expr: ccc_stuck == 1
+        labels: {severity: critical}
+        annotations: {summary: A worker cannot finish a batch.}
+
+      - alert: CccWorkerNotReady
+        expr: ccc_ready == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: A worker is still joining or rebuilding its cache.}
+
+      - alert: CccBrokerUnreachable
+        expr: ccc_broker_silence_seconds > 120
+        labels: {severity: critical}
+        annotations: {summary: A worker gets no answer from Kafka.}
+
+      - alert: CccDecisionsLate
+        expr: max by (job) (ccc_oldest_undecided_seconds) > 120
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: Comments wait for over two minutes.}
+
+      - alert: CccDeadLetters
+        expr: sum by (job, cause) (increase(ccc_dead_letters_total[15m])) > 0
+        labels: {severity: warning}
+        annotations: {summary: Some records could not be routed.}
+
+      - alert: CccModelNotLoading
+        expr: ccc_model_loads_failing > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations: {summary: A worker refuses a model or the registry.}
+
+      - alert: CccModelsDiffer
+        expr: count by (job) (count by (job, model) (ccc_model{role="live"})) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: Workers have different live models.}
+
+      - alert: CccReviewShareOffBudget
+        expr: |
+          (
+            job:ccc_reviewed_share:ratio_rate1h > 1.5 * max by (job) (ccc_review_budget)
+              or job:ccc_reviewed_share:ratio_rate1h < 0.5 * max by (job) (ccc_review_budget)
+          ) and job:ccc_replies:increase1h > 500
+        for: 30m
+        labels: {severity: warning}
+        annotations: {summary: Thread review is far from its budget.}
+
+      - alert: CccParentsMissing
+        expr: |
+          sum by (job) (increase(ccc_joins_total{status="missing"}[1h]))
+            / job:ccc_replies:increase1h > 0.5
+            and job:ccc_replies:increase1h > 500
+        for: 30m
+        labels: {severity: warning}
+        annotations: {summary: Most replies are decided without their parent.}

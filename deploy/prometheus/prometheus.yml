@@ -1,0 +1,10 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files: [alerts.yml]
+
+scrape_configs:
+  - job_name: ccc-router
+    static_configs:
+      - targets: ["worker-1:8080", "worker-2:8080"]

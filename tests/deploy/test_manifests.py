@@ -1,0 +1,53 @@
+import json
+from pathlib import Path
+
+import yaml
+
+from ccc_stream.kafka.names import Names
+from ccc_stream.settings import WorkerSettings
+from tests.support import ROOT
+
+
+def as_settings(variables):
+    """Fails on a variable that a worker does not know."""
+    return WorkerSettings(**{k.removeprefix("CCC_").lower(): v for k, v in variables.items()})
+
+
+def test_compose(run):
+    command = ["--file", "deploy/compose.yaml", "--profile", "commands", "config", "--format=json"]
+    services = json.loads(run("docker-compose", *command))["services"]
+    scraped = yaml.safe_load((ROOT / "deploy" / "prometheus" / "prometheus.yml").read_text())
+    targets = scraped["scrape_configs"][0]["static_configs"][0]["targets"]
+    workers = [services[target.removesuffix(":8080")] for target in targets]
+
+    mounts = [{each["target"]: each["source"] for each in w["volumes"]} for w in workers]
+    assert len({mount["/var/lib/ccc/state"] for mount in mounts}) == 2
+    assert len({mount["/var/lib/ccc/registry"] for mount in mounts}) == 1
+    for worker in workers:
+        assert Path(worker["build"]["context"], worker["build"]["dockerfile"]).exists()
+        broker = as_settings(worker["environment"]).broker
+        assert f"//{broker}," in services["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
+    for service in services.values():
+        assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", ()))
+        assert all(Path(v["source"]).exists() for v in service["volumes"] if v["type"] == "bind")
+
+
+def test_kubernetes(run):
+    built = yaml.safe_load_all(run("kubectl", "kustomize", "deploy/kubernetes"))
+    objects = {each["kind"]: each for each in built}
+    settings = as_settings(objects["ConfigMap"]["data"])
+    names, pod = Names(settings.prefix), objects["StatefulSet"]["spec"]["template"]
+    (worker,) = pod["spec"]["containers"]
+
+    assert worker["envFrom"][0]["configMapRef"]["name"] == objects["ConfigMap"]["metadata"]["name"]
+    assert worker["livenessProbe"]["httpGet"]["path"] == "/healthz"
+    assert worker["readinessProbe"]["httpGet"]["path"] == "/readyz"
+    guarded = objects["PodDisruptionBudget"]["spec"]["selector"]["matchLabels"]
+    assert guarded == objects["Service"]["spec"]["selector"] == pod["metadata"]["labels"]
+
+    scaler = objects["ScaledObject"]["spec"]
+    assert scaler["maxReplicaCount"] == settings.partitions
+    watched = [trigger["metadata"] for trigger in scaler["triggers"]]
+    assert [(w["bootstrapServers"], w["consumerGroup"], w["topic"]) for w in watched] == [
+        (settings.broker, names.group, topic) for topic in (settings.input_topic, names.by_thread)
+    ]

@@ -79,10 +79,10 @@ def test_a_delete_erases_the_text_from_pages_export_and_file(console):
 
 
 def test_no_copy_of_deleted_text_is_left_where_sqlite_moved_rows(console):
-    chance, live, records = random.Random(1), [], []
-    for number in range(4000):
+    chance, live, records = random.Random(0), [], []
+    for number in range(2000):
         live.append(str(number))
-        text = f"<{number}>" * chance.randint(1, 12)
+        text = f"<{number}>" * chance.randint(1, 300)
         records.append(decision(str(number), text=text, above={}))
         if chance.random() < 0.7:
             records.append(withdrawal(live.pop(chance.randrange(len(live)))))

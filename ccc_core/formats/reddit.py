@@ -53,12 +53,12 @@ def read(document: dict[str, Any], headers: Headers, *, private: bool = False) -
     if kind != _SUBMISSION and thing.body is None:
         missing("body")
     body = thing.body or thing.selftext or ""
+    author = None if thing.author == "[deleted]" else thing.author
     # Someone who only types the notice still has an account id, and may yet edit the post.
     is_gone = body in ("[deleted]", "[removed]") and (
-        not thing.author_fullname or thing.removed_by_category
+        not (author and thing.author_fullname) or thing.removed_by_category
     )
     title = _unescape(thing.title or "") if kind == _SUBMISSION else None
-    author = None if thing.author == "[deleted]" else thing.author
     return Event(
         id=name,
         thread_id=thread,

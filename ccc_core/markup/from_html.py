@@ -3,7 +3,7 @@
 import re
 from html.parser import HTMLParser
 
-from ccc_core.markup.passages import PARAGRAPH, Piece, QuoteMark
+from ccc_core.markup.passages import PARAGRAPH, Aside, Piece, QuoteMark
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|caption|center|details|div|dl|figcaption|figure|footer|"
@@ -31,9 +31,9 @@ _USUAL_ATTRIBUTES = ("alt", "class", "height", "href", "open", "src", "title", "
 _ADDRESS_OR_SIZE = re.compile(r"(?:[a-z]+://|mailto:|[/#])\S*|\d*(?:%|px)?")
 
 
-def aside(value: str | None) -> str:
+def aside(value: str | None) -> Aside:
     """A link's target or an attribute's value, unless it is only an address or a size."""
-    return "" if _ADDRESS_OR_SIZE.fullmatch(value or "") else f" ({value}) "
+    return Aside("" if not value or _ADDRESS_OR_SIZE.fullmatch(value) else value)
 
 
 def html_pieces(source: str, *, typed: bool = False) -> list[Piece]:
@@ -58,7 +58,7 @@ class _Reader(HTMLParser):
         words = [value for name, value in attrs if self._typed or name in ("alt", "title")]
         if self._typed:
             words += [name for name, _ in attrs if name not in _USUAL_ATTRIBUTES]
-        self.pieces += map(aside, dict.fromkeys(words))
+        self.pieces += map(aside, words)
 
     def handle_endtag(self, tag: str) -> None:
         self._edge(tag, opens=False)

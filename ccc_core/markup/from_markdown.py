@@ -68,7 +68,7 @@ def _edge(name: str, details: Any, *, opens: bool) -> Iterator[Piece]:
     elif name == "CodeBlock" and (label := _named(details)[1]):
         yield f"{label}\n"
     elif name in ("Link", "Image") and details["link_type"] == "Inline":
-        yield aside(details["dest_url"]) + aside(details["title"])
+        yield from (aside(details[key].replace(_DEFUSER, "")) for key in ("dest_url", "title"))
 
 
 def _with_bbcode_quotes(text: str) -> Iterator[Piece]:

@@ -2,11 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 _BLANK_LINES = re.compile(r"\n\s*\n")
+# A browser shows `id<x>iot` and `id<!-- -->iot` as one word.
+_WITHIN_A_WORD = re.compile(r"(?<=\w)(?:<[^<>]*+>)++(?=\w)")
+
+
+class Aside(NamedTuple):
+    """Text that some readers never see. It goes last, so that it cannot break up a word."""
+
+    text: str
 
 
 class QuoteMark(NamedTuple):
@@ -14,7 +22,7 @@ class QuoteMark(NamedTuple):
     opens: bool
 
 
-Piece = str | QuoteMark
+Piece = str | Aside | QuoteMark
 PARAGRAPH = "\n\n"
 
 
@@ -29,7 +37,7 @@ def assemble(pieces: Sequence[Piece]) -> Post:
     passages = [
         (is_quote, text)
         for is_quote, run in groupby(_attributed(pieces), key=lambda pair: pair[0])
-        if (text := _BLANK_LINES.sub(PARAGRAPH, "".join(text for _, text in run).strip()))
+        if (text := _passage(piece for _, piece in run))
     ]
     return Post(
         own=PARAGRAPH.join(text for is_quote, text in passages if not is_quote),
@@ -40,12 +48,22 @@ def assemble(pieces: Sequence[Piece]) -> Post:
     )
 
 
-def _attributed(pieces: Sequence[Piece]) -> Iterator[tuple[bool, str]]:
+def _passage(run: Iterable[str | Aside]) -> str:
+    pieces = list(run)
+    text = "".join(piece for piece in pieces if isinstance(piece, str))
+    asides = [piece.text for piece in pieces if isinstance(piece, Aside) and piece.text]
+    asides += _WITHIN_A_WORD.findall(text)
+    text = _WITHIN_A_WORD.sub("", text).strip()
+    text += "".join(f" ({each})" for each in dict.fromkeys(asides))
+    return _BLANK_LINES.sub(PARAGRAPH, text.strip())
+
+
+def _attributed(pieces: Sequence[Piece]) -> Iterator[tuple[bool, str | Aside]]:
     """Each text, and whether it is quoted. A quote that is never closed quotes nothing."""
     unclosed: dict[str, list[int]] = defaultdict(list)
     steps: dict[int, int] = {}
     for place, piece in enumerate(pieces):
-        if isinstance(piece, str):
+        if not isinstance(piece, QuoteMark):
             continue
         if piece.opens:
             unclosed[piece.syntax].append(place)
@@ -55,4 +73,4 @@ def _attributed(pieces: Sequence[Piece]) -> Iterator[tuple[bool, str]]:
     depth = 0
     for place, piece in enumerate(pieces):
         depth += steps.get(place, 0)
-        yield depth > 0, piece if isinstance(piece, str) else PARAGRAPH
+        yield depth > 0, PARAGRAPH if isinstance(piece, QuoteMark) else piece

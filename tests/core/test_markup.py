@@ -67,6 +67,18 @@ def test_markup_hides_nothing_from_the_model_or_the_moderator(markup, template):
     assert decision.route == "review_post" and "you toxic fool" in decision.text
 
 
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        *(("markdown", each) for each in ("to**x**ic", "to[x](y 'z')ic", "to<b id=y>x</b>ic")),
+        *(("html", each) for each in ('to<i title="y">xic', "to&#120;ic", "to<y></y>xic")),
+        *((markup, "to<!-- y -->xic") for markup in ("markdown", "html")),
+    ],
+)
+def test_markup_breaks_up_no_word(markup, text):
+    assert read_post(text, markup).own.split()[0] == "toxic"
+
+
 def test_a_tag_that_reddit_would_show_as_typed_hides_no_word():
     assert read_post("<b you=1 toxic=fool>", "markdown").own.split() == [
         "(fool)",

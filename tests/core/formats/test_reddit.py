@@ -71,6 +71,7 @@ def test_a_submission_is_its_title_and_its_text():
 def test_a_notice_is_a_delete_unless_the_author_typed_it(notice):
     assert event(body=notice).action == "delete"
     assert event(body=notice, author_fullname="t2_a").text == notice
+    assert event(body=notice, author="[deleted]", author_fullname="t2_a").action == "delete"
     typed = SUBMISSION | {"selftext": notice, "author_fullname": "t2_a"}
     assert event(typed).action == "create"
     assert event(typed, removed_by_category="moderator").action == "delete"

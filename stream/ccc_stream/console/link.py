@@ -40,11 +40,8 @@ class _Versioned(BaseModel):
 
 def topics_to_read(settings: ConsoleSettings) -> list[Topic]:
     names = Names(settings.prefix)
-    wanted = [*names.routing, names.topic("sample")]
-    routing = [topic for topic in required_topics(settings) if topic.name in wanted]
-    # Not compacted: it holds no text, and a comment may have several decisions that were judged.
-    config = {"cleanup.policy": "delete", "retention.ms": routing[0].config["retention.ms"]}
-    return [*routing, Topic(names.topic("verdicts"), settings.partitions, config)]
+    wanted = [*names.routing, names.topic("sample"), names.verdicts]
+    return [topic for topic in required_topics(settings) if topic.name in wanted]
 
 
 class Link:
@@ -52,22 +49,17 @@ class Link:
         self.is_up = True
         self._settings, self._db = settings, db
         self._topics = topics_to_read(settings)
-        self._verdicts = Names(settings.prefix).topic("verdicts")
+        self._verdicts = Names(settings.prefix).verdicts
         self._log_holds_erased_text = True
 
     async def run(self) -> None:
         """Outlasts the broker's outages, during which moderators work on from the file."""
-        task = asyncio.current_task()
-        assert task
-        while not task.cancelling():
+        while True:
             try:
                 await self._connect()
             except NewerRecord:
                 raise
-            # aiokafka lets the cancellation of its own fetch escape when it stops in an outage.
-            except (CccError, KafkaError, OSError, asyncio.CancelledError) as error:
-                if task.cancelling():
-                    raise
+            except (CccError, KafkaError, OSError) as error:
                 log.warning("lost the broker, and trying again: %r", error)
                 self.is_up = False
                 await asyncio.sleep(1)

@@ -16,6 +16,17 @@ from ccc_stream.settings import ClusterSettings
 CONNECT_SECONDS = 15
 
 
+class _Consumer(AIOKafkaConsumer):  # type: ignore[misc]
+    async def stop(self) -> None:
+        """In an outage aiokafka lets the cancellation of its own fetch escape, and stays open."""
+        try:
+            await super().stop()
+        except asyncio.CancelledError:
+            await self._client.close()
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+
+
 @asynccontextmanager
 async def _started(
     start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]], broker: str
@@ -57,7 +68,7 @@ async def consumer(
         # The embedded broker sits out the whole wait even when records come.
         "fetch_max_wait_ms": 50,
     }
-    client = AIOKafkaConsumer(*topics, **settings.client_options() | defaults | options)
+    client = _Consumer(*topics, **settings.client_options() | defaults | options)
     async with _started(client.start, client.stop, settings.broker):
         yield client
 

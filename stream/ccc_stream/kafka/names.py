@@ -33,5 +33,9 @@ class Names:
         return self.topic("shadow")
 
     @property
+    def verdicts(self) -> str:
+        return self.topic("verdicts")
+
+    @property
     def dead_letter(self) -> str:
         return self.topic("dead-letter")

@@ -59,4 +59,6 @@ def required_topics(settings: TopicSettings) -> list[Topic]:
         *(Topic(name, count, decisions) for name in [*names.routing, names.topic("sample")]),
         Topic(names.dead_letter, 1, transit),
         Topic(names.shadow, 1, transit),
+        # Not compacted: it holds no text, and a comment may have several judged decisions.
+        Topic(names.verdicts, count, deleting(timedelta(settings.retention_days))),
     ]

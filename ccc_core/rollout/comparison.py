@@ -8,7 +8,7 @@ from statistics import fmean
 from pydantic import BaseModel, Field
 
 from ccc_core.records import ROUTES, Route
-from ccc_core.rollout.trials import Trial, Verdict
+from ccc_core.rollout.trials import Opinion, Trial
 
 
 class Side(BaseModel, frozen=True):
@@ -48,13 +48,13 @@ def compare(trials: Iterable[Trial], texts: dict[str, str], top: int) -> Compari
     )
 
 
-def _side(verdicts: Sequence[Verdict]) -> Side:
-    counts = Counter(verdict.route for verdict in verdicts)
+def _side(opinions: Sequence[Opinion]) -> Side:
+    counts = Counter(opinion.route for opinion in opinions)
     return Side(
-        model=verdicts[0].model,
-        shares={route: counts[route] / len(verdicts) for route in ROUTES},
-        reviews=len(verdicts) - counts["allow"],
-        seconds_per_post=fmean(verdict.seconds for verdict in verdicts),
+        model=opinions[0].model,
+        shares={route: counts[route] / len(opinions) for route in ROUTES},
+        reviews=len(opinions) - counts["allow"],
+        seconds_per_post=fmean(opinion.seconds for opinion in opinions),
     )
 
 

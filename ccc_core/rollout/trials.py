@@ -18,7 +18,7 @@ from ccc_core.records import Route
 from ccc_core.scores import Scorer, Scores
 
 
-class Verdict(BaseModel, frozen=True):
+class Opinion(BaseModel, frozen=True):
     model: str
     route: Route
     scores: Scores
@@ -32,26 +32,26 @@ class Trial(BaseModel, frozen=True):
     comment_id: str
     thread_id: str
     revision: int
-    live: Verdict
-    candidate: Verdict
+    live: Opinion
+    candidate: Opinion
 
 
 def try_both(case: Case, live: Scorer, candidate: Scorer, policy: Policy) -> Trial:
     """Back to back and with no second opinion, so that only the model differs."""
 
-    def verdict(scorer: Scorer) -> Verdict:
+    def opinion(scorer: Scorer) -> Opinion:
         started = time.perf_counter()
         assessment = assess(case, scorer)
         seconds = time.perf_counter() - started
         route = assessment.decision(policy).route
-        return Verdict(model=scorer.name, route=route, scores=assessment.scores, seconds=seconds)
+        return Opinion(model=scorer.name, route=route, scores=assessment.scores, seconds=seconds)
 
     return Trial(
         comment_id=case.comment.id,
         thread_id=case.comment.thread_id,
         revision=case.revision,
-        live=verdict(live),
-        candidate=verdict(candidate),
+        live=opinion(live),
+        candidate=opinion(candidate),
     )
 
 

@@ -16,7 +16,7 @@ from ccc_core.policy import Policy
 from ccc_core.records import ROUTES
 from ccc_core.rollout import comparison
 from ccc_core.rollout.comparison import Comparison
-from ccc_core.rollout.trials import Trial, Verdict, live_cases, try_both
+from ccc_core.rollout.trials import Opinion, Trial, live_cases, try_both
 from ccc_stream.cli.terminal import (
     excerpt,
     json_line,
@@ -117,9 +117,9 @@ def _show(result: Comparison, console: Console) -> None:
         console.print(Text("\n") + excerpt(f"{each.comment_id} in thread {each.thread_id}"))
         if each.text:
             console.print(Text("  ") + excerpt(each.text))
-        console.print(Text.assemble("  ", _verdict(each.live), " → ", _verdict(each.candidate)))
+        console.print(Text.assemble("  ", _opinion(each.live), " → ", _opinion(each.candidate)))
 
 
-def _verdict(verdict: Verdict) -> Text:
-    scores = ", ".join(score_label(score) for _, score in verdict.scores)
-    return Text.assemble(route_label(verdict.route), f" ({scores})")
+def _opinion(opinion: Opinion) -> Text:
+    scores = ", ".join(score_label(score) for _, score in opinion.scores)
+    return Text.assemble(route_label(opinion.route), f" ({scores})")

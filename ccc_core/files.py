@@ -35,7 +35,7 @@ def open_events(path: Path) -> Iterator[BufferedReader]:
     except OSError as error:
         raise CccError(f"cannot read {path}: {error.strerror}") from None
     with file:
-        yield file
+        yield cast(BufferedReader, file)
 
 
 def read_lines(file: BufferedReader) -> Iterator[Line]:
@@ -45,6 +45,8 @@ def read_lines(file: BufferedReader) -> Iterator[Line]:
     head = file.peek(_HEAD_BYTES)
     if b"\0" in head[:8]:
         raise CccError(f"{file.name} is not UTF-8 text; save it as UTF-8 JSON Lines or CSV")
+    if b"}\r{" in head and b"\n" not in head:
+        raise CccError(f"{file.name} ends its lines with CR alone; save it with LF or CRLF")
     if _ARRAY.match(head):
         return _json_values(file, "item")
     if _INDENTED_OBJECT.match(head):

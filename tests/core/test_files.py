@@ -77,6 +77,7 @@ def test_a_bad_first_line_costs_only_itself(read, first):
     ("content", "encoding", "cause"),
     [
         (CSV, "utf-16", "not UTF-8"),
+        (LINES.replace("\n", "\r"), "utf-8", "CR alone"),
         (CSV, "cp1252", "not UTF-8"),
         (json.dumps(EVENTS)[:-20], "utf-8", "not valid JSON after record 1"),
         ("key,body\n1,hello\n", "utf-8", "no header row with the columns id"),

@@ -75,7 +75,7 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             coordinator.generation = 1
         await super().on_thread_stop()
 
-    def raise_group_errors(self) -> None:
+    async def raise_group_errors(self) -> None:
         self._ensure_consumer()._coordinator.check_errors()
 
     def verify_event_path(self, now: float, tp: TP) -> None:

@@ -136,10 +136,6 @@ class Consumer(stock.Consumer):
             batch.void = True
         return False
 
-    def lag(self) -> dict[TP, int]:
-        owned = self.done_up_to.keys() & self.assignment() if self.done_up_to else set()
-        return {tp: max(0, (self.highwater(tp) or 0) - self.done_up_to[tp]) for tp in owned}
-
     def give_up(self) -> None:
         """After a failure: stop without waiting for the batches in hand, or committing them."""
         self._rewound_in = None

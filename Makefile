@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := pyproject.toml constraints.txt
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# Most tests wait for a broker's group to settle, so three fit on two cores.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
 .PHONY: demo setup test test-install test-safeguards test-librdkafka lint soak bench pins
 
@@ -11,7 +13,7 @@ demo: .venv/demo.installed
 setup: .venv/all.installed
 
 test: setup
-	$(BIN)/pytest
+	$(PYTEST)
 
 # Builds the wheel, and installs it as users and the Dockerfile do.
 test-install: setup
@@ -19,10 +21,10 @@ test-install: setup
 
 # Takes each safeguard out of a worker, and expects its crash test to notice.
 test-safeguards: setup
-	$(BIN)/pytest -m safeguards
+	$(PYTEST) -m safeguards
 
 test-librdkafka: setup
-	CCC_TEST_BROKER=librdkafka $(BIN)/pytest tests/stream/worker
+	CCC_TEST_BROKER=librdkafka $(PYTEST) tests/stream/worker
 
 lint: setup
 	$(BIN)/ruff check .
@@ -35,6 +37,8 @@ soak: setup
 
 bench: setup
 	$(BIN)/python -m tests.benchmarks $(EVENTS)
+	$(BIN)/python -m tests.benchmarks.console_queue
+	$(BIN)/python -m tests.benchmarks.perspective_outage
 
 # After upgrading packages in .venv.
 pins:

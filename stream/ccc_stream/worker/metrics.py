@@ -14,6 +14,7 @@ DECISIONS = Counter("ccc_decisions", "Comments decided.", ["route", "model"])
 JOINS = Counter("ccc_joins", "Comments decided, by what was known of the parent.", ["status"])
 DEAD_LETTERS = Counter("ccc_dead_letters", "Records that could not be routed.", ["cause"])
 SKIPPED = Counter("ccc_skipped", "Tombstones, and records that are no posts.")
+PERSPECTIVE = Counter("ccc_perspective", "Posts put to Perspective, by outcome.", ["outcome"])
 EXPIRED = Counter("ccc_cache_expired", "Cache entries removed for their age.")
 REVIEW_BUDGET = Gauge("ccc_review_budget", "The share of replies meant for thread review.")
 MODEL = Gauge("ccc_model", "1 for each model in a role.", ["role", "model"])
@@ -54,3 +55,5 @@ def count_decision(decision: Decision, seconds: float) -> None:
     DECISIONS.labels(decision.route, decision.model).inc()
     JOINS.labels(decision.context.status).inc()
     SCORING.observe(seconds)
+    if decision.perspective:
+        PERSPECTIVE.labels(decision.perspective.reason or "scored").inc()

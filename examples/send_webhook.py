@@ -1,6 +1,6 @@
 """Posts one event to `ccc ingest`, as a forum's backend would.
 
-CCC_WEBHOOK_SECRET=... python send_webhook.py http://127.0.0.1:8090 < event.json
+CCC_WEBHOOK_SECRET=... python send_webhook.py http://127.0.0.1:8091 < event.json
 """
 
 import hmac

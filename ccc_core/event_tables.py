@@ -17,6 +17,7 @@ from ccc_core.errors import CccError
 _SEPARATORS = ",;\t|"
 _LINES_BEFORE_HEADER = 20
 _SPELLINGS_OF_NULL = {"", "null", "none", "nan", "na", "n/a", "\\n"}
+_ID_COLUMN = re.compile(r"(\w+_)?id")
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0")
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -39,7 +40,7 @@ def _as_header(line: str) -> Header | None:
         with suppress(csv.Error):
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             columns = [_column_name(cell) for cell in cells]
-            if "id" in columns and len(columns) > 1:
+            if any(map(_ID_COLUMN.fullmatch, columns)) and len(columns) > 1:
                 return Header(columns, separator, padded=f"{separator} " in line)
     return None
 
@@ -106,7 +107,7 @@ def _value(column: str, cell: str) -> Any:
     if column.endswith("_at") and _DAY_NUMBER.fullmatch(cell):
         seconds = round(float(cell.replace(",", ".")) * 86_400)
         return _SPREADSHEET_EPOCH + timedelta(seconds=seconds)
-    if column == "id" or column.endswith("_id"):
+    if _ID_COLUMN.fullmatch(column):
         if _ROUNDED_NUMBER.fullmatch(cell):
             raise ValueError(f"a spreadsheet rounded {column} to {cell}; export the column as text")
         if whole := _WHOLE_FLOAT.fullmatch(cell):

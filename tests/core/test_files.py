@@ -59,6 +59,10 @@ def test_each_way_of_saving_gives_the_same_events(read, content, newline, bom):
     assert [parse_event(value) for _, value in lines] == expected
 
 
+def test_columns_may_have_the_names_that_a_field_map_expects(read):
+    assert read("Comment ID,body\n7,hi\n") == [(2, b'{"comment_id":"7","body":"hi"}')]
+
+
 def test_records_are_numbered_by_the_line_that_they_start_on(read):
     assert [number for number, _ in read("\n" + LINES)] == [2, 3]
     assert [number for number, _ in read("title\n" + CSV)] == [3, 5]

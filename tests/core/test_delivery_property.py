@@ -16,6 +16,7 @@ from tests.support.scorers import ArbitraryScorer
 
 PARENTS = {"root": None, "reply": "root", "leaf": "reply"}
 NO_THREAD = {"thread_id": None}
+FATES = [st.just(True), st.just(False), st.booleans()]
 ACTIONS = ["create", "edit", "edit", "delete", "restore", "repeat", "snapshot", "delete anywhere"]
 
 
@@ -36,8 +37,10 @@ class Truth:
 def histories(draw):
     truths = {name: Truth() for name in PARENTS}
     events = []
-    steps = st.tuples(st.sampled_from(list(PARENTS)), st.sampled_from(ACTIONS))
-    for time, (name, action) in enumerate(draw(st.lists(steps, min_size=1, max_size=12)), 1):
+    # Few kinds in one history make their rare orders likely.
+    names, actions = (st.lists(st.sampled_from(list(of)), min_size=1) for of in (PARENTS, ACTIONS))
+    steps = st.tuples(st.sampled_from(draw(names)), st.sampled_from(["create", *draw(actions)]))
+    for time, (name, action) in enumerate(draw(st.lists(steps, min_size=2, max_size=10)), 1):
         truth = truths[name]
         event = {"id": name, "thread_id": "t", "parent_id": PARENTS[name]}
         if action == "repeat":
@@ -77,26 +80,23 @@ class Recording(dict):
 def run_with_crashes(arrivals, data, policy):
     """Returns each topic's records. Every life but the last ends in a crash."""
     durable, topics, committed = {}, {}, 0
-    for crashes_left in range(data.draw(st.integers(0, 3), "crashes"), -1, -1):
+    for crashes_left in range(data.draw(st.integers(1, 3), "crashes"), -1, -1):
         scorer = ArbitraryScorer(data.draw(st.sampled_from("ab"), "model"))
         store, judge = Recording(durable), Judge(lambda _, scorer=scorer: scorer, policy)
         reached = acked = len(arrivals)
         if crashes_left:
-            reached = data.draw(st.integers(committed, reached), "reached")
+            reached -= data.draw(st.integers(0, reached - committed), "not reached")
             acked = data.draw(st.integers(committed, reached), "acked")
+        write_survives, output_survives = (data.draw(st.sampled_from(FATES)) for _ in range(2))
         for offset in range(committed, reached):
             store.writes.clear()
             rulings = judge.rule(join(Cache(store), arrivals[offset], offset))
             outputs = [
                 (to, d.record) for r in rulings for d in r.dispatches for to in d.destinations
             ]
-
-            def survives(offset=offset, acked=acked):
-                return offset < acked or data.draw(st.booleans(), "survives")
-
-            durable.update(write for write in store.writes if survives())
+            durable.update(w for w in store.writes if offset < acked or data.draw(write_survives))
             for topic, record in outputs:
-                if topic != "sample" and survives():
+                if topic != "sample" and (offset < acked or data.draw(output_survives)):
                     topics.setdefault(topic, []).append(record)
         committed = acked
     return topics
@@ -115,14 +115,14 @@ def arrivals_of(events):
     ]
 
 
-@settings(max_examples=600)
+@settings(max_examples=1000)
 @given(histories(), st.data())
 def test_each_live_comment_ends_with_one_route_on_its_newest_text(history, data):
     events, truths = history
     # Metadata tells which text was decided, also on the allow topic.
     arrivals = arrivals_of(event | {"metadata": {"text": event.get("text")}} for event in events)
     # The first stage can crash too, and then sends its last records again.
-    arrivals += arrivals[data.draw(st.integers(0, len(arrivals)), "repeated from") :]
+    arrivals += arrivals[len(arrivals) - data.draw(st.integers(0, len(arrivals)), "repeated") :]
     topics = run_with_crashes(arrivals, data, Policy(review_budget=0.4))
     standing = standing_decisions(interleave(topics, data))
 

@@ -103,6 +103,12 @@ def test_a_restore_outranks_a_delete_that_was_published_before_it(partition):
     assert partition.send(delete("a"), published=2) == []
 
 
+def test_a_snapshot_row_does_not_swallow_the_replay_of_an_earlier_event(partition):
+    row = comment("a", text="toxic now", updated_at=minute(5))
+    assert partition.send(row, published=2, silent=True) == []
+    assert partition.last(comment("a", created_at=minute(0)), published=1).text == "toxic now"
+
+
 def test_a_delete_with_no_thread_is_final(partition):
     partition.send(comment("a"))
     assert partition.last(delete("a", thread=None)).revision is None

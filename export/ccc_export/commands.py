@@ -8,10 +8,11 @@ from pydantic import BaseModel, ValidationError
 from typer import Argument, Option
 
 from ccc_core.errors import CccError
+from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
 from ccc_export.data.sources import Sources
 from ccc_export.data.splits import Part
 from ccc_export.study.settings import StudySettings
-from ccc_export.training.recipe import Recipe, StudentRecipe
+from ccc_export.training.recipe import STUDENT_LAYERS, STUDENT_RECIPE, Recipe
 
 app = typer.Typer(
     help="Train, export and judge the models that ccc-router runs.",
@@ -29,7 +30,7 @@ Epochs = Annotated[int, Option(help="The most passes. The best one on validation
 MaxTokens = Annotated[int, Option(help="Tokens read at once, a multiple of 8.")]
 ToxicityRows = Annotated[int, Option(help="Toxicity-only posts in each epoch.")]
 
-_RECIPE, _STUDENT, _STUDY = Recipe(), StudentRecipe(), StudySettings()
+_RECIPE, _STUDY = Recipe(), StudySettings()
 
 
 @app.command()
@@ -58,23 +59,26 @@ def train(
 def distil(
     data: Data,
     out: RunFolder,
-    teacher: Annotated[list[Path], Option(help="A finished run. Repeat it for an ensemble.")],
+    teacher: Annotated[
+        list[Path], Option(help="A bundle's folder, or 'default'. Repeat it for an ensemble.")
+    ],
     toxicity: Toxicity = None,
     unlabelled: Annotated[
         list[Path] | None, Option(help="More posts, as CSV or .jsonl events. Repeatable.")
     ] = None,
-    layers: Annotated[int, Option(help="Layers kept of the first teacher.")] = _STUDENT.layers,
-    epochs: Epochs = _STUDENT.epochs,
-    learning_rate: float = _STUDENT.learning_rate,
-    seed: int = _STUDENT.seed,
+    encoder: Encoder = STUDENT_RECIPE.encoder,
+    layers: Annotated[int, Option(min=1, help="Layers kept of the encoder.")] = STUDENT_LAYERS,
+    epochs: Epochs = STUDENT_RECIPE.epochs,
+    learning_rate: float = STUDENT_RECIPE.learning_rate,
+    max_tokens: MaxTokens = STUDENT_RECIPE.max_tokens,
+    seed: int = STUDENT_RECIPE.seed,
 ) -> None:
     """Train a shallower, faster student to give its teachers' outputs."""
-    student = _from_flags(StudentRecipe, locals())
+    recipe = _from_flags(Recipe, STUDENT_RECIPE.model_dump() | locals())
     from ccc_export.training.distillation import distil
-    from ccc_export.training.run import Run
 
     sources = Sources(data, toxicity or [], unlabelled or [])
-    distil([Run(folder) for folder in teacher], sources, student, out)
+    distil([_scorer(bundle) for bundle in teacher], sources, recipe, layers, out)
 
 
 @app.command()
@@ -107,11 +111,9 @@ def evaluate(
     json: Annotated[bool, Option("--json", help="Print JSON, not tables.")] = False,
 ) -> None:
     """Measure a bundle on rated posts, with 95% bootstrap intervals."""
-    from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
     from ccc_export.evaluation.evaluate import evaluate
 
-    scorer = OnnxScorer(DEFAULT_BUNDLE if bundle == Path("default") else bundle)
-    result = evaluate(scorer, Sources(data, toxicity or []), part, hatecheck)
+    result = evaluate(_scorer(bundle), Sources(data, toxicity or []), part, hatecheck)
     print(result.model_dump_json(indent=2) if json else result.as_markdown())
 
 
@@ -135,6 +137,10 @@ def study(
 
     run_study(Sources(data, toxicity or []), settings, local_scorer(), work, out)
     print(out / "README.md")
+
+
+def _scorer(bundle: Path) -> OnnxScorer:
+    return OnnxScorer(DEFAULT_BUNDLE if bundle == Path("default") else bundle)
 
 
 def _from_flags(kind: type[Settings], flags: dict[str, object]) -> Settings:

@@ -5,6 +5,7 @@ import torch
 
 from ccc_export.cli import main
 from ccc_export.data.sources import Sources
+from ccc_export.packaging.export import export
 from ccc_export.training.train import train
 from tests.export import tiny
 
@@ -25,6 +26,13 @@ def rated_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def run(encoder, rated_file, tmp_path_factory):
     return train(Sources([rated_file]), tiny.recipe(encoder), tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture(scope="session")
+def bundle(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exported") / "bundle"
+    export(run, folder, "tiny")
+    return folder
 
 
 @pytest.fixture

@@ -54,7 +54,12 @@ def test_evaluate_reports_flags_by_group(ccc_model, tmp_path):
         ("train {data} --out run --epochs 0", "--epochs"),
         ("train {data} --out run --encoder {encoder}", "64 tokens at most"),
         ("train {data} --out run --encoder .", "cannot load the encoder"),
-        ("distil {data} --out run --teacher {run} --layers 3", "only 2 layers"),
+        ("distil {data} --out run --teacher {run}", "cannot read manifest.json"),
+        (
+            "distil {data} --out run --teacher default --encoder {encoder} --max-tokens 32 "
+            "--layers 3",
+            "only 2 layers",
+        ),
         ("export . --out bundle", "not a finished run"),
         ("export {run} --out bundle --label a/b", "a label is"),
         ("export {run} --out {run}", "already exists"),

@@ -13,13 +13,6 @@ from ccc_export.training.train import train
 from tests.export import tiny
 
 
-@pytest.fixture(scope="module")
-def bundle(run, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("exported") / "bundle"
-    exporting.export(run, folder, "tiny")
-    return folder
-
-
 def test_every_layers_attention_is_fused_and_quantised(bundle):
     operators = count_operators((bundle / "model.onnx").read_bytes())
     assert (operators["QAttention"], operators["Softmax"]) == (2, 0)

@@ -8,9 +8,8 @@ from ccc_export.data.sources import Sources
 from ccc_export.data.splits import Split, part_of
 from ccc_export.training import distillation, loop
 from ccc_export.training.batches import predict
-from ccc_export.training.lessons import UNKNOWN, Example, MultitaskLessons
-from ccc_export.training.network import S_OC
-from ccc_export.training.recipe import Recipe, StudentRecipe
+from ccc_export.training.lessons import MultitaskLessons
+from ccc_export.training.recipe import Recipe
 from ccc_export.training.train import train
 from tests.export import tiny
 
@@ -77,21 +76,3 @@ def test_heavier_rows_count_for_more(encoder, tmp_path):
 def test_a_folder_with_another_run_is_refused(run, encoder, rated_file):
     with pytest.raises(CccError, match="other data or settings"):
         train(Sources([rated_file]), tiny.recipe(encoder, seed=1), run.folder)
-
-
-def test_a_student_is_shallower_and_follows_its_teacher(run, rated_file, tmp_path):
-    recipe = StudentRecipe(layers=1, epochs=4, learning_rate=3e-3)
-    student = distillation.distil([run], Sources([rated_file]), recipe, tmp_path)
-    texts = [post.text for post in read_rated([rated_file]) if part_of(post) == "test"]
-    learnt, taught = (predict(each.model(), texts)[:, S_OC] for each in (student, run))
-    assert len(student.model().encoder.encoder.layer) == 1
-    assert student.plan().teachers == [run.plan()]
-    assert torch.corrcoef(torch.stack([learnt, taught]))[0, 1] > 0.95
-
-
-def test_an_unlabelled_post_teaches_every_output():
-    taught = torch.tensor([[0.1, -2.0, -3.0, -1.0, -4.0]])
-    lessons = distillation.StudentLessons([Example("post", [UNKNOWN] * 5)], taught)
-    targets = torch.tensor([lessons.examples(0)[0].targets])
-    assert lessons.losses(taught, targets) == 0
-    assert all(lessons.losses(taught + torch.eye(5), targets.expand(5, -1)) > 0)

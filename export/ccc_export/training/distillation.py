@@ -1,17 +1,21 @@
 """Teaches a shallow student every output of one or more teachers."""
 
+import os
 import random
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from ccc_core.errors import CccError
+from ccc_core.model import OnnxScorer
 from ccc_export.data.files import read_unlabelled
 from ccc_export.data.sources import Sources
 from ccc_export.data.splits import Split
-from ccc_export.training.batches import best_device, predict
+from ccc_export.progress import with_progress
+from ccc_export.training.batches import encode
 from ccc_export.training.lessons import (
     UNKNOWN,
     Example,
@@ -19,10 +23,11 @@ from ccc_export.training.lessons import (
     rated_example,
     toxicity_example,
 )
-from ccc_export.training.network import S_OC, TARGETS, Bertr
-from ccc_export.training.recipe import Recipe, StudentRecipe
+from ccc_export.training.network import DELTA, S_OC, SENSITIVE, TARGETS, Bertr
+from ccc_export.training.recipe import Recipe
 from ccc_export.training.run import Plan, Run
 
+_TAUGHT = [DELTA, S_OC, SENSITIVE]
 _REMARK_CHARS = 100
 _BURIED_SHARE = 0.025
 
@@ -53,45 +58,43 @@ class StudentLessons:
         return Example(" ".join(words), worst.targets)
 
     def losses(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        taught, labels = targets.chunk(2, dim=1)
+        taught, labels = targets.split([len(_TAUGHT), len(TARGETS)], dim=1)
         # Logits, not shares, keep the teachers' ranking of the many posts that score near zero.
-        imitation = (outputs - taught) ** 2 @ outputs.new_tensor([1, 0.08, 0.02, 0.04, 0.02])
+        imitation = (outputs[:, _TAUGHT] - taught) ** 2 @ outputs.new_tensor([1, 0.08, 0.06])
         return imitation + multitask_losses(outputs, labels)
 
 
 def _taught_toxicity(example: Example) -> float:
-    return example.targets[S_OC]
+    return example.targets[_TAUGHT.index(S_OC)]
 
 
-def distil(teachers: Sequence[Run], sources: Sources, student: StudentRecipe, folder: Path) -> Run:
-    """The student starts as the lowest layers of the first teacher."""
-    models = [teacher.model() for teacher in teachers]
-    if any(model.recipe.head != "multitask" for model in models):
-        raise CccError("a teacher needs the multitask head")
-    recipe = models[0].recipe.model_copy(update=student.model_dump(exclude={"layers"}))
-    model = _lowest_layers(teachers[0].model(), student.layers, recipe)
+def distil(
+    teachers: Sequence[OnnxScorer], sources: Sources, recipe: Recipe, layers: int, folder: Path
+) -> Run:
+    """The student starts as the lowest layers of the recipe's encoder."""
+    for teacher in teachers:
+        if teacher.score("").toxicity is None:
+            raise CccError(f"{teacher.name} cannot teach: it has no toxicity output")
+    model = _lowest_layers(Bertr.pretrained(recipe), layers)
     split = sources.split()
     examples = student_examples(split, read_unlabelled(sources.unlabelled), recipe)
     run = Run(folder)
-    plans = [teacher.plan() for teacher in teachers]
-    run.begin(
-        Plan(recipe=recipe, data=sources.fingerprints(), layers=student.layers, teachers=plans)
-    )
+    lineage = {teacher.name: teacher.manifest.provenance for teacher in teachers}
+    run.begin(Plan(recipe=recipe, data=sources.fingerprints(), layers=layers, teachers=lineage))
     if not run.finished:
-        taught = _teach(models, examples, folder / "taught.pt")
+        taught = _teach(teachers, _as_read_by(model, examples), folder / "taught.pt")
         run.train(model, StudentLessons(examples, taught), split.validation)
     return run
 
 
-def _lowest_layers(model: Bertr, layers: int, recipe: Recipe) -> Bertr:
+def _lowest_layers(model: Bertr, layers: int) -> Bertr:
     stack = getattr(model.encoder, "encoder", None)
     if stack is None or not hasattr(stack, "layer"):
-        raise CccError("the first teacher must be laid out like BERT or RoBERTa")
+        raise CccError("a student's encoder must be laid out like BERT or RoBERTa")
     if layers > len(stack.layer):
-        raise CccError(f"the first teacher has only {len(stack.layer)} layers")
+        raise CccError(f"{model.recipe.encoder} has only {len(stack.layer)} layers")
     stack.layer = stack.layer[:layers]
     model.encoder.config.num_hidden_layers = layers
-    model.recipe = recipe
     return model
 
 
@@ -105,12 +108,27 @@ def student_examples(split: Split, unlabelled: Sequence[str], recipe: Recipe) ->
     ]
 
 
-def _teach(teachers: Sequence[Bertr], examples: Sequence[Example], cache: Path) -> Tensor:
+def _as_read_by(student: Bertr, examples: Sequence[Example]) -> list[str]:
+    """Training stops at the token limit, so a teacher must not react to what lies past it."""
+    texts = [str(example.input) for example in examples]
+    ends = (max(end for _, end in encoding.offsets) for encoding in encode(student, texts))
+    return [text[:end] for text, end in zip(texts, ends, strict=True)]
+
+
+def _teach(teachers: Sequence[OnnxScorer], texts: Sequence[str], cache: Path) -> Tensor:
+    """The teachers' mean δ, and their mean logits of toxicity and sensitivity."""
     if not cache.exists():
-        inputs = [example.input for example in examples]
-        outputs = [predict(teacher.to(best_device()), inputs) for teacher in teachers]
+        scores = torch.tensor([_ask(teacher, texts) for teacher in teachers])
+        scores[..., 1:] = scores[..., 1:].logit(eps=1e-4)
         draft = cache.with_suffix(".partial")
-        torch.save(torch.stack(outputs).mean(dim=0), draft)
+        torch.save(scores.mean(dim=0), draft)
         draft.replace(cache)
     taught: Tensor = torch.load(cache, weights_only=True)
     return taught
+
+
+def _ask(teacher: OnnxScorer, texts: Sequence[str]) -> list[tuple[float | None, ...]]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        answers = pool.map(teacher.score, texts)
+        paced = zip(with_progress(texts, f"asking {teacher.name}"), answers, strict=True)
+        return [(scores.delta, scores.toxicity, scores.sensitivity) for _, scores in paced]

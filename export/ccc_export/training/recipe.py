@@ -22,10 +22,6 @@ class Recipe(BaseModel, frozen=True):
     seed: int = 0
 
 
-class StudentRecipe(BaseModel, frozen=True):
-    """What a student changes in its first teacher's recipe."""
-
-    layers: int = Field(default=3, ge=1)
-    epochs: int = Field(default=3, ge=1)
-    learning_rate: float = Field(default=2e-4, gt=0)
-    seed: int = 0
+# A student meets every toxicity-only post in each epoch, so it borrows none by turns.
+STUDENT_RECIPE = Recipe(epochs=3, learning_rate=3e-4, toxicity_rows=0)
+STUDENT_LAYERS = 2

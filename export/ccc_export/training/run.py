@@ -1,11 +1,11 @@
-"""A run: the folder that training fills, and that export and distillation read."""
+"""A run: the folder that training fills, and that export reads."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel
 
@@ -26,7 +26,8 @@ class Plan(BaseModel, frozen=True):
     recipe: Recipe
     data: dict[str, dict[str, str]]
     layers: int | None = None
-    teachers: list["Plan"] | None = None
+    teachers: dict[str, dict[str, JsonValue]] | None = None
+    """Each teacher's own provenance, by its name."""
 
 
 class Outcome(BaseModel, frozen=True):

@@ -128,6 +128,9 @@ def study(
         str | None, Option(help="Also run BERTr on this encoder, on the first split only.")
     ] = None,
     epochs: Epochs = _STUDY.epochs,
+    second_epochs: Annotated[
+        int, Option(help="The most passes for the second encoder.")
+    ] = _STUDY.second_epochs,
     max_tokens: MaxTokens = _STUDY.max_tokens,
     toxicity_rows: ToxicityRows = _STUDY.toxicity_rows,
 ) -> None:

@@ -17,7 +17,8 @@ CCC_SAMPLE = Path(__file__).parents[3] / "shared/data/ccc_sample.csv"
 def test_the_whole_study_runs_and_resumes(ccc_model, encoder, rated_file, tmp_path):
     out, work = tmp_path / "report", tmp_path / "work"
     command = ["study", rated_file, "--out", out, "--work", work, "--encoder", encoder]
-    command += ["--second-encoder", encoder, "--epochs", 1, "--max-tokens", 32]
+    command += ["--second-encoder", encoder, "--epochs", 1, "--second-epochs", 1]
+    command += ["--max-tokens", 32]
     assert ccc_model(*command)[0] == 0
     report, figures = (out / "README.md").read_text(), (out / "figures.json").read_text()
     systems = json.loads(figures)["systems"]

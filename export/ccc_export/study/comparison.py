@@ -53,7 +53,7 @@ def compare(
         for system, prediction in predictions.items():
             trials.setdefault(system, []).append(_judge(each.split, prediction))
     if settings.second_encoder:
-        prediction = systems[0].paper(settings.second_encoder)
+        prediction = systems[0].paper(settings.second_encoder, epochs=settings.second_epochs)
         name = f"BERTr on {Path(settings.second_encoder).name}, first split"
         trials[name] = [_judge(splits[0], prediction)]
     return trials

@@ -33,8 +33,8 @@ class EncoderSystems:
     data: dict[str, dict[str, str]]
     work: Path
 
-    def paper(self, encoder: str, *, with_parent: bool = False) -> Prediction:
-        recipe = self._recipe(encoder, head="paper", with_parent=with_parent, batch_size=16)
+    def paper(self, encoder: str, **choices: object) -> Prediction:
+        recipe = self._recipe(encoder, head="paper", batch_size=16, **choices)
         inputs = [model_input(post, recipe) for post in self.split.test]
         return Prediction.of_delta(_scores(self._trained(recipe), inputs)[:, 0])
 

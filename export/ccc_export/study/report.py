@@ -88,11 +88,13 @@ def _systems(findings: Findings) -> str:
 def _caps(settings: StudySettings) -> str:
     published = StudySettings()
     capped = settings.epochs < published.epochs or settings.max_tokens < published.max_tokens
+    second = f" (`{settings.second_encoder}`: {settings.second_epochs})"
     return (
         f"{'**Caps.** ' * capped}Every encoder reads {settings.max_tokens} tokens at most, post "
         f"and parent together where both are read, and trains for {settings.epochs} epochs at "
-        f"most. Our recipe runs on `{settings.encoder}`, and borrows up to "
-        f"{settings.toxicity_rows:,} toxicity-only posts an epoch."
+        f"most{second if settings.second_encoder else ''}. Our recipe runs on "
+        f"`{settings.encoder}`, and borrows up to {settings.toxicity_rows:,} toxicity-only posts "
+        "an epoch."
     )
 
 

@@ -12,5 +12,6 @@ class StudySettings(BaseModel, frozen=True):
     encoder: str = PAPER_ENCODER
     second_encoder: str | None = None
     epochs: int = Field(default=20, ge=1)
+    second_epochs: int = Field(default=3, ge=1)
     max_tokens: int = Field(default=512, ge=16, multiple_of=8)
     toxicity_rows: int = Field(default=8000, ge=0)

@@ -6,12 +6,14 @@ from pydantic import TypeAdapter
 
 from ccc_core.events import Event
 from ccc_core.records import DeadLetter, RoutingRecord
+from ccc_core.verdicts import Verdict
 
-Kind = Literal["event", "decision", "dead-letter"]
+Kind = Literal["event", "decision", "dead-letter", "verdict"]
 
+_PUBLISHED = {"decision": RoutingRecord, "dead-letter": DeadLetter, "verdict": Verdict}
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 # They have defaults, but every record of version 1 has had them. Fields added since are optional.
-_ALWAYS_WRITTEN = ("schema_version", "decided_at", "failed_at", "route")
+_ALWAYS_WRITTEN = ("schema_version", "decided_at", "failed_at", "judged_at", "route", "verdict_id")
 # A validator of the model says this, and pydantic cannot turn that into a schema.
 _ONLY_A_DELETE_MAY_BE_BARE = {
     "if": {"properties": {"action": {"const": "delete"}}, "required": ["action"]},
@@ -29,7 +31,7 @@ def json_schema(kind: Kind) -> dict[str, Any]:
 def bare_schema(kind: Kind, ref_template: str) -> dict[str, Any]:
     if kind == "event":
         return Event.model_json_schema(ref_template=ref_template) | _ONLY_A_DELETE_MAY_BE_BARE
-    adapter: TypeAdapter[Any] = TypeAdapter(RoutingRecord if kind == "decision" else DeadLetter)
+    adapter: TypeAdapter[Any] = TypeAdapter(_PUBLISHED[kind])
     schema = adapter.json_schema(ref_template=ref_template, mode="serialization")
     for model in (schema, *schema.get("$defs", {}).values()):
         for name in _ALWAYS_WRITTEN:

@@ -21,6 +21,7 @@ def asyncapi(names: Names, input_topic: str) -> dict[str, Any]:
         "allow": ("decision", "Posts with nothing to review, without their text."),
         "sample": ("decision", "A share of the allowed replies, with their text."),
         "dead_letter": ("dead-letter", "Records that could not be routed."),
+        "verdicts": ("verdict", "What moderators made of decisions, from the console."),
     }
     channels = {"comments": _Channel(input_topic, "event", "The forum's events.")} | {
         name: _Channel(names.topic(name), *rest) for name, rest in outputs.items()
@@ -62,5 +63,6 @@ def _components() -> dict[str, Any]:
         schemas |= schema.pop("$defs", {}) | {schema["title"]: schema}
         messages[kind] = {"payload": {"$ref": _SCHEMAS + schema["title"]}}
     key = {"type": "string", "description": "The comment_id."}
-    messages["decision"]["bindings"] = {"kafka": {"key": key}}
+    for kind in ("decision", "verdict"):
+        messages[kind]["bindings"] = {"kafka": {"key": key}}
     return {"messages": messages, "schemas": schemas}

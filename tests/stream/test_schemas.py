@@ -6,6 +6,7 @@ from jsonschema import Draft7Validator, Draft202012Validator
 from ccc_core import read_record
 from ccc_core.events import Event
 from ccc_core.records import DeadLetter
+from ccc_core.verdicts import Verdict
 from tests.support import ROOT, ccc
 from tests.support.events import comment, delete
 
@@ -15,6 +16,7 @@ READERS = {
     "event": Event.model_validate_json,
     "decision": read_record,
     "dead-letter": DeadLetter.model_validate_json,
+    "verdict": Verdict.model_validate_json,
 }
 
 

@@ -27,7 +27,8 @@ async def ingest(settings: IngestSettings) -> None:
 def schema(
     settings: ClusterSettings,
     name: Annotated[
-        str | None, typer.Argument(help="event, decision, dead-letter or asyncapi. Unset: all.")
+        str | None,
+        typer.Argument(help="event, decision, dead-letter, verdict or asyncapi. Unset: all."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Write a file each into this folder.")] = None,
 ) -> None:

@@ -10,7 +10,11 @@ from ccc_core.verdicts import Verdict
 
 Kind = Literal["event", "decision", "dead-letter", "verdict"]
 
-_PUBLISHED = {"decision": RoutingRecord, "dead-letter": DeadLetter, "verdict": Verdict}
+_PUBLISHED: dict[Kind, Any] = {
+    "decision": RoutingRecord,
+    "dead-letter": DeadLetter,
+    "verdict": Verdict,
+}
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 # They have defaults, but every record of version 1 has had them. Fields added since are optional.
 _ALWAYS_WRITTEN = ("schema_version", "decided_at", "failed_at", "judged_at", "route", "verdict_id")

@@ -58,7 +58,7 @@ class StudentLessons:
         return Example(" ".join(words), worst.targets)
 
     def losses(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        taught, labels = targets.split([len(_TAUGHT), len(TARGETS)], dim=1)
+        taught, labels = targets[:, : len(_TAUGHT)], targets[:, len(_TAUGHT) :]
         # Logits, not shares, keep the teachers' ranking of the many posts that score near zero.
         imitation = (outputs[:, _TAUGHT] - taught) ** 2 @ outputs.new_tensor([1, 0.08, 0.06])
         return imitation + multitask_losses(outputs, labels)

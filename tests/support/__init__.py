@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+DATA = ROOT.parent / "shared" / "data"
 CCC = [sys.executable, "-m", "ccc_stream"]
 
 
 def data_file(name):
     """A public data set that lies beside the checkout. It is not ours to commit."""
-    path = ROOT.parent / "shared" / "data" / name
+    path = DATA / name
     if not path.exists():
         pytest.skip(f"{name} is public data that is not part of the repository")
     return path

@@ -1,0 +1,103 @@
+"""What the broker and Faust add to `ccc route`, on the same real posts."""
+
+import json
+import statistics
+import sys
+import time
+from itertools import count, islice
+from pathlib import Path
+
+import confluent_kafka as kafka
+
+from tests.benchmarks.model_speed import route_seconds
+from tests.benchmarks.rig import cpu_seconds, fresh_forum, resident_mb
+from tests.support import eventually
+
+EVENTS = 2000
+LATENCY_SECONDS = 20
+ONE_THREAD = {"threads": 1}
+
+
+def endless(events):
+    """The same threads again and again, under new ids."""
+    for lap in count():
+        for event in events:
+            ids = ("id", "thread_id", "parent_id")
+            yield event | {key: f"{lap}-{event[key]}" for key in ids if event.get(key)}
+
+
+def drain(forum, worker, events):
+    """Wall and CPU seconds that the worker spends on this backlog."""
+    goal = worker.metric("ccc_end_to_end_seconds_count") + len(events)
+    started, cpu_before = time.monotonic(), cpu_seconds(worker)
+    forum.publish(events)
+    eventually(lambda: worker.metric("ccc_end_to_end_seconds_count") >= goal, 3600, pause=0.1)
+    return time.monotonic() - started, cpu_seconds(worker) - cpu_before
+
+
+def latencies(forum, events, rate):
+    """From the call to `produce` until another client holds the decision."""
+    client = {"bootstrap.servers": forum.settings["broker"], "log_level": 0}
+    producer = kafka.Producer(client | {"linger.ms": 0, "socket.nagle.disable": True})
+    consumer = kafka.Consumer(client | {"group.id": "timer", "fetch.wait.max.ms": 10})
+    known = consumer.list_topics().topics
+    consumer.assign(
+        [
+            kafka.TopicPartition(topic, number, kafka.OFFSET_BEGINNING)
+            for topic in forum.names.routing
+            for number in known[topic].partitions
+        ]
+    )
+    producer.list_topics(forum.settings["input_topic"])
+    sent, seconds, started = {}, {}, time.monotonic()
+    while len(seconds) < len(events):
+        while len(sent) < min(len(events), (time.monotonic() - started) * rate):
+            event = events[len(sent)]
+            sent[event["id"]] = time.monotonic()
+            producer.produce(forum.settings["input_topic"], json.dumps(event), event["thread_id"])
+        if message := consumer.poll(0.002):
+            comment_id = message.key().decode()
+            seconds.setdefault(comment_id, time.monotonic() - sent[comment_id])
+    consumer.close()
+    return list(seconds.values())
+
+
+def measure(events_file):
+    sample = [json.loads(line) for line in Path(events_file).read_text().splitlines()][:EVENTS]
+    events, size = endless(sample), len(sample)
+    lines = [json.dumps(event).encode() for event in sample]
+    walls, worker_cpu, route_cpu = [], [], []
+    with fresh_forum() as forum:
+        started = time.monotonic()
+        worker = forum.worker(**ONE_THREAD).ready()
+        worker_start = time.monotonic() - started
+        for _ in range(3):
+            wall, cpu = drain(forum, worker, list(islice(events, size)))
+            walls.append(wall)
+            worker_cpu.append(cpu)
+            route_cpu.append(route_seconds(lines) - (route_start := route_seconds([])))
+        long_wall, _ = drain(forum, worker, list(islice(events, 10 * size)))
+        memory = resident_mb(worker)
+
+    top_rate = 10 * size / long_wall
+    with fresh_forum() as forum:
+        forum.worker(**ONE_THREAD).ready()
+        paced = list(islice(events, int(top_rate / 2 * LATENCY_SECONDS)))
+        percentiles = statistics.quantiles(latencies(forum, paced, top_rate / 2), n=100)
+    return {
+        "events": size,
+        "route_per_cpu_second": size / statistics.mean(route_cpu),
+        "worker_per_cpu_second": size / statistics.mean(worker_cpu),
+        "worker_share_of_route": sum(route_cpu) / sum(worker_cpu),
+        "top_rate_per_second": top_rate,
+        "p50_ms_at_half_rate": 1000 * percentiles[49],
+        "p99_ms_at_half_rate": 1000 * percentiles[98],
+        "time_at_ten_times_the_events": long_wall / statistics.mean(walls),
+        "worker_resident_mb": memory,
+        "worker_start_seconds": worker_start,
+        "route_start_cpu_seconds": route_start,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(sys.argv[1]), indent=2))

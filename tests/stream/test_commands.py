@@ -66,7 +66,7 @@ def test_a_flag_beats_its_variable():
         (["worker"], {"broker": "kafka://host"}, "CCC_BROKER (--broker) should be host:port"),
         (["worker"], {"sasl_password": "secret"}, "SASL needs all of"),
         (["worker"], {"broker": "closed"}, "cannot reach a broker at 127.0.0.1"),
-        (["tail"], {"broker": "closed"}, "cannot reach a broker at 127.0.0.1"),
+        (["tail"], {"broker": "closed"}, "Unable connect to"),
     ],
 )
 def test_a_mistake_gives_one_clear_line(arguments, settings, cause):

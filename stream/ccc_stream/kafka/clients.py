@@ -1,8 +1,9 @@
 """aiokafka clients that log in as configured, and say in one line when they cannot."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
@@ -27,16 +28,36 @@ class _Consumer(AIOKafkaConsumer):  # type: ignore[misc]
                 raise
 
 
+@contextmanager
+def _held_back_complaints() -> Iterator[list[str]]:
+    """aiokafka logs why it could not connect, and then raises an error that does not say."""
+    complaints: list[str] = []
+
+    def hold_back(record: logging.LogRecord) -> bool:
+        complaints.append(record.getMessage())
+        return False
+
+    logger = logging.getLogger("aiokafka")
+    logger.addFilter(hold_back)
+    try:
+        yield complaints
+    finally:
+        logger.removeFilter(hold_back)
+
+
 @asynccontextmanager
 async def _started(
     start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]], broker: str
 ) -> AsyncIterator[None]:
     try:
         try:
-            await asyncio.wait_for(start(), CONNECT_SECONDS)
+            with _held_back_complaints() as complaints:
+                await asyncio.wait_for(start(), CONNECT_SECONDS)
         except (KafkaConnectionError, TimeoutError):
+            cause = f" ({complaints[-1]})" if complaints else ""
             raise CccError(
-                f"cannot reach a broker at {broker}; check CCC_BROKER and any TLS or SASL settings"
+                f"cannot reach a broker at {broker}{cause}; "
+                "check CCC_BROKER and any TLS or SASL settings"
             ) from None
         except KafkaError as error:
             raise CccError(f"the broker at {broker} refused the connection: {error}") from None

@@ -41,6 +41,7 @@ class Models:
         return self.lineup.scorer_for_thread(thread_id)
 
     async def follow(self) -> None:
+        self._announce()
         while self._registry:
             await asyncio.sleep(POLL_SECONDS)
             await asyncio.to_thread(self.refresh)
@@ -55,8 +56,14 @@ class Models:
             self._report(self._problems | {"registry": str(error)})
             return
         if history != self._history or (self._problems and time.monotonic() >= self._retry_at):
-            self._history = history
-            self._arrange(self.lineup.live)
+            self._history, before = history, self.lineup
+            self._arrange(before.live)
+            if self.lineup != before:
+                self._announce()
+
+    def _announce(self) -> None:
+        roles = (f"{role} {scorer.name}" for role, scorer in self.lineup.roles.items())
+        log.info("models: %s", ", ".join(roles))
 
     def _arrange(self, serving: Scorer) -> None:
         plan = self._history.plan
@@ -70,9 +77,6 @@ class Models:
         self._loaded = {k: v for k, v in self._loaded.items() if v in lineup.roles.values()}
         self._retry_at = time.monotonic() + RETRY_SECONDS
         metrics.show_lineup(lineup)
-        if problems != self._problems or not problems:
-            roles = ", ".join(f"{role} {scorer.name}" for role, scorer in lineup.roles.items())
-            log.info("models: %s", roles)
         self._report(problems)
 
     def _scorer(self, name: str | None, problems: dict[str, str]) -> Scorer | None:

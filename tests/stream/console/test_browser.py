@@ -52,13 +52,13 @@ def test_from_a_published_thread_to_a_verdict_by_keyboard(forum, browser):
     # The open page drops what is deleted, and fits a phone whatever it holds.
     forum.publish([delete("reply")])
     expect(page.locator(".thread .text")).to_have_text([CALM, "w" * 3000])
-    page.set_viewport_size({"width": 360, "height": 640})
+    page.set_viewport_size({"width": 320, "height": 640})
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 18, 24)")
     expect(page.get_by_role("button", name="Toxic")).to_be_in_viewport(ratio=1)
     for path in ("/review", "/", "/stats"):
         page.goto(address + path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
     assert complaints == []
 
     # The same server under another name is another origin, with our own form and token.

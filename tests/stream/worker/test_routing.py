@@ -143,10 +143,14 @@ def test_records_from_before_the_start_only_fill_the_cache(forum):
 def test_expired_entries_leave_the_store_and_the_changelog(forum):
     forum.publish([*chains(threads=150, depth=2), delete("gone")])
     worker = forum.worker(cache_days=2 / 86_400)
-    eventually(lambda: worker.metric("ccc_cache_expired_total") >= 300)
-    forum.publish([comment("gone")])
     forum.settle()
 
-    kept = {message.key(): message.value() for message in forum.read(forum.names.changelog)}
-    assert [key for key, value in kept.items() if value] == [b"c:gone"]
+    def kept():
+        latest = {message.key(): message.value() for message in forum.read(forum.names.changelog)}
+        return [key for key, value in latest.items() if value]
+
+    eventually(lambda: kept() == [b"c:gone"], pause=1)
+    assert worker.metric("ccc_cache_expired_total") >= 300
+    forum.publish([comment("gone")])
+    forum.settle()
     assert "gone" not in forum.standing()

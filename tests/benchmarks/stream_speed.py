@@ -9,6 +9,7 @@ from pathlib import Path
 
 import confluent_kafka as kafka
 
+from ccc_core.model import OnnxScorer
 from tests.benchmarks.model_speed import route_seconds
 from tests.benchmarks.rig import cpu_seconds, fresh_forum, resident_mb
 from tests.support import eventually
@@ -62,6 +63,16 @@ def latencies(forum, events, rate):
     return list(seconds.values())
 
 
+def scorer_latencies(events, rate):
+    """The floor: the same arrivals, queueing for the model and for nothing else."""
+    scorer, free_at = OnnxScorer(), 0.0
+    for number, event in enumerate(events):
+        arrived, started = number / rate, time.perf_counter()
+        scorer.score(event["text"])
+        free_at = max(free_at, arrived) + time.perf_counter() - started
+        yield free_at - arrived
+
+
 def measure(events_file):
     sample = [json.loads(line) for line in Path(events_file).read_text().splitlines()][:EVENTS]
     events, size = endless(sample), len(sample)
@@ -84,6 +95,7 @@ def measure(events_file):
         forum.worker(**ONE_THREAD).ready()
         paced = list(islice(events, int(top_rate / 2 * LATENCY_SECONDS)))
         percentiles = statistics.quantiles(latencies(forum, paced, top_rate / 2), n=100)
+    floor = statistics.quantiles(scorer_latencies(paced, top_rate / 2), n=100)
     return {
         "events": size,
         "route_per_cpu_second": size / statistics.mean(route_cpu),
@@ -92,6 +104,7 @@ def measure(events_file):
         "top_rate_per_second": top_rate,
         "p50_ms_at_half_rate": 1000 * percentiles[49],
         "p99_ms_at_half_rate": 1000 * percentiles[98],
+        "p99_ms_for_the_model_alone": 1000 * floor[98],
         "time_at_ten_times_the_events": long_wall / statistics.mean(walls),
         "worker_resident_mb": memory,
         "worker_start_seconds": worker_start,

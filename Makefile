@@ -38,7 +38,7 @@ soak: setup
 bench: setup
 	$(BIN)/python -m tests.benchmarks $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.console_queue
-	$(BIN)/python -m tests.benchmarks.perspective_outage
+	$(BIN)/python -m tests.benchmarks.perspective_outage $(EVENTS)
 
 # After upgrading packages in .venv.
 pins:

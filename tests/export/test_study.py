@@ -10,6 +10,7 @@ from ccc_export.study.comparison import random_split
 from ccc_export.study.context_gain import context_gain
 from ccc_export.study.describe import describe, pairwise_agreement
 from ccc_export.study.findings import mean_and_error
+from ccc_export.study.report import clear_winners
 
 CCC_SAMPLE = Path(__file__).parents[3] / "shared/data/ccc_sample.csv"
 
@@ -54,6 +55,11 @@ def test_agreement_matches_a_case_worked_by_hand():
 
 def test_standard_error_over_splits():
     assert mean_and_error([1, 2, 3]) == pytest.approx((2, 1 / 3**0.5))
+
+
+def test_a_winner_is_ahead_by_a_margin_that_is_neither_trivial_nor_noise():
+    gains = {"clear": [2, 3, 4], "trivial": [0.1, 0.1, 0.1], "noisy": [-4, 2, 8], "one split": [5]}
+    assert clear_winners(gains) == ["clear"]
 
 
 def test_context_gain_takes_any_scorer_and_skips_what_it_declines():

@@ -1,7 +1,7 @@
 """Fills `report.md` with a study's figures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from string import Template
 
@@ -107,15 +107,17 @@ def _against_toxicity(findings: Findings) -> str:
         for system, trials in findings.systems.items()
         if system != TOXICITY_ALONE
     }
-    estimates = {system: mean_and_error(values) for system, values in gains.items()}
-    winners = [system for system, (gain, error) in estimates.items() if gain > 2 * error]
-    verdict = (
-        f"Ahead of it by more than two standard errors: {'; '.join(winners)}."
-        if winners
-        else "**No system beats it** by more than two standard errors."
-    )
+    margin = "by half a point of AUC and by two standard errors"
+    winners = "; ".join(clear_winners(gains))
+    verdict = f"Ahead of it {margin}: {winners}." if winners else f"**None beats it** {margin}."
     rows = [(system, _estimate(values, 1)) for system, values in gains.items()]
     return f"{verdict}\n\n{table(('system', 'AUC minus that of toxicity alone'), rows)}"
+
+
+def clear_winners(gains: Mapping[str, Sequence[float]]) -> list[str]:
+    """Two outputs of one model differ so steadily that a trivial gain would pass on error alone."""
+    estimates = {system: mean_and_error(values) for system, values in gains.items()}
+    return [name for name, (gain, error) in estimates.items() if gain >= 0.5 and gain > 2 * error]
 
 
 def _estimate(values: Sequence[float], places: int) -> str:

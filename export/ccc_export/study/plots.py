@@ -44,10 +44,10 @@ def draw_plots(findings: Findings, out: Path) -> None:
 
 @contextmanager
 def _plot(path: Path, x_label: str, y_label: str) -> Iterator[Axes]:
-    figure = Figure(figsize=(7, 4), layout="tight")
+    figure = Figure(figsize=(7, 4.5), layout="constrained")
     axes = figure.subplots()
     yield axes
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, fontsize="small")
+    figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
     figure.savefig(path, dpi=100)

@@ -3,10 +3,11 @@
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from ccc_stream.embedded import HOST, broker_command, free_port
 from tests.support import eventually
+from tests.support.proxy import INVALID_REQUEST, REBALANCING, SYNC_GROUP, Proxy
 
 _LIBRDKAFKA = """
 import sys, confluent_kafka
@@ -39,8 +40,21 @@ def embedded_broker(*flags):
         yield f"{HOST}:{port}"
 
 
+class LateSyncsRetry(Proxy):
+    """Kafka serves a member that syncs after its leader. librdkafka gives it a fatal error."""
+
+    def answer(self, request, forward):
+        reply = self.relay(request, forward)
+        if request.api == SYNC_GROUP and int.from_bytes(reply[4:6]) == INVALID_REQUEST:
+            return reply[:4] + REBALANCING.to_bytes(2) + reply[6:]
+        return reply
+
+
 @contextmanager
 def librdkafka_broker():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with process([sys.executable, "-c", _LIBRDKAFKA], **pipes) as child:
-        yield child.stdout.readline().strip()
+    with (
+        process([sys.executable, "-c", _LIBRDKAFKA], **pipes) as child,
+        closing(LateSyncsRetry(child.stdout.readline().strip())) as proxy,
+    ):
+        yield proxy.address

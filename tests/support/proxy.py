@@ -12,8 +12,9 @@ from aiokafka.protocol import admin, group, produce
 
 from ccc_stream.embedded import HOST
 
-PRODUCE, METADATA, FIND_COORDINATOR, JOIN_GROUP, LEAVE_GROUP, CREATE_TOPICS = 0, 3, 10, 11, 13, 19
-TOO_LARGE, NOT_AUTHORIZED, GROUP_NOT_AUTHORIZED = 10, 29, 30
+PRODUCE, METADATA, CREATE_TOPICS = 0, 3, 19
+FIND_COORDINATOR, JOIN_GROUP, LEAVE_GROUP, SYNC_GROUP = 10, 11, 13, 14
+TOO_LARGE, REBALANCING, NOT_AUTHORIZED, GROUP_NOT_AUTHORIZED, INVALID_REQUEST = 10, 27, 29, 30, 42
 
 
 def read_frame(connection):
@@ -88,6 +89,9 @@ class Proxy:
         if request.api == JOIN_GROUP and self.forbid_joining:
             _, answered = request.schemas(group, "JoinGroup")
             return answered.encode((0, GROUP_NOT_AUTHORIZED, -1, "", "", "", []))
+        return self.relay(request, forward)
+
+    def relay(self, request, forward):
         reply = forward(request.body)
         if request.api in (METADATA, FIND_COORDINATOR):
             host, port = self._upstream

@@ -15,8 +15,12 @@ _SPELT_OUT = re.compile(
     r"(?<![\w'’@$])[a-z0-9@$](\. |[ .*_/,·|+~-])[a-z0-9@$](?:\1[a-z0-9@$](?![^\W_]|['’]))+",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[a-z0-9@$]++(?:[!*#._|-]{1,4}+[a-z0-9@$]++)*+\**+", re.IGNORECASE)
-_STRETCHED = re.compile(r"(.)\1\1")
+_PART, _JOINT = r"(?:[^\W_]|[@$])", r"[!*#._|-]{1,4}+"
+# Letters alone, and none three times in a row. Most words are such, and never reach Python.
+_ORDINARY = rf"(?:([a-z])(?!\1\1))++(?!{_PART}|\*|{_JOINT}{_PART})"
+_ODD_WORD = re.compile(
+    rf"(?<!{_PART})(?!{_ORDINARY}){_PART}++(?:{_JOINT}{_PART}++)*+\**+", re.IGNORECASE
+)
 _REPEATS = re.compile(r"(.)\1+")
 _DIGITS_WITHIN = re.compile(r"[a-z][013457]{1,2}[a-z]")
 _LONGEST_WORD = 40
@@ -47,12 +51,12 @@ class Lexicon:
         text = _ADDRESS.sub("", text)
         if not text.isascii():
             text = plain_letters(text)
-        return _WORD.sub(self._respell, _SPELT_OUT.sub(self._close_up, text))
+        return _ODD_WORD.sub(self._respell, _SPELT_OUT.sub(self._close_up, text))
 
     def _close_up(self, match: re.Match[str]) -> str:
         """`a m o r o n` is `a moron`, and `U.S.A` is `USA`. A row of numbers stays."""
         letters = match[0].replace(match[1], "")
-        if 2 * sum(map(str.isalpha, letters)) <= len(letters):
+        if not letters.isascii() or 2 * sum(map(str.isalpha, letters)) <= len(letters):
             return match[0]
         return " ".join(self._known_words(letters.lower().translate(_LEET)) or [letters])
 
@@ -69,8 +73,7 @@ class Lexicon:
 
     def _respell(self, match: re.Match[str]) -> str:
         word = match[0].lower()
-        is_ordinary = word.isalpha() and not _STRETCHED.search(word)
-        if is_ordinary or len(word) > _LONGEST_WORD or _is_a_code(word):
+        if not match[0].isascii() or len(word) > _LONGEST_WORD or _is_a_code(word):
             return match[0]
         letters = word.translate(_LEET)
         if any(mask in word for mask in _MASKS):

@@ -11,21 +11,28 @@ _STYLED = regex.compile(
     r"|(?:NEGATIVE )?(?:CIRCLED|SQUARED|PARENTHESIZED) LATIN \w+ LETTER) ([A-Z])"
 )
 _MAYBE_STYLED = regex.compile(r"[[\p{Latin}\p{S}\p{Cn}\p{No}]--\p{ASCII}]", regex.V1)
+_FLAG = regex.compile(r"(?<!\p{RI})\p{RI}{2}(?!\p{RI})")
 _WORD = regex.compile(r"[\p{L}\p{M}\d]+")
 _LATIN = regex.compile(r"\p{Latin}")
 _FOREIGN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 _LATIN_RUN = regex.compile(r"[A-Za-z]{3,}")
+_LATIN_MAJORITY = 4
 # In use by text generators, though Unicode does not list them as confusable with these letters.
 _ALSO_ALIKE = dict(zip("мкεғǫІΙ", "mkefqII", strict=True))
 
 
 def plain_letters(text: str) -> str:
     """Words that are really of another script are left as they are."""
-    text = unicodedata.normalize("NFKC", _MAYBE_STYLED.sub(_unstyle, _INVISIBLE.sub("", text)))
+    text = _FLAG.sub(r" \g<0> ", _INVISIBLE.sub("", text))
+    text = unicodedata.normalize("NFKC", _MAYBE_STYLED.sub(_unstyle, text))
     if not (foreign := len(_FOREIGN.findall(text))):
         return text
-    mostly_latin = len(_LATIN.findall(text)) > foreign
-    return _WORD.sub(lambda word: _in_latin(word[0], mostly_latin=mostly_latin), text)
+    # Letters that could not pass for Latin ones show that another script is really in use.
+    unmistakable = len(_FOREIGN.findall(text.translate(_look_alikes())))
+    is_latin = len(_LATIN.findall(text)) > (
+        max(foreign, _LATIN_MAJORITY * unmistakable) if unmistakable else 0
+    )
+    return _WORD.sub(lambda word: _in_latin(word[0], text_is_latin=is_latin), text)
 
 
 def _unstyle(match: regex.Match[str]) -> str:
@@ -40,11 +47,13 @@ def _unstyled(character: str) -> str:
     return character if character.isalpha() else f" {character} "
 
 
-def _in_latin(word: str, *, mostly_latin: bool) -> str:
-    if not _FOREIGN.search(word) or not (mostly_latin or _LATIN.search(word)):
+def _in_latin(word: str, *, text_is_latin: bool) -> str:
+    foreign = len(_FOREIGN.findall(word))
+    if not foreign or not (text_is_latin or len(_LATIN.findall(word)) >= foreign):
         return word
-    respelt = word.translate(_look_alikes())
-    return _LATIN_RUN.sub(r" \g<0> ", word) if _FOREIGN.search(respelt) else respelt
+    if not _FOREIGN.search(respelt := word.translate(_look_alikes())):
+        return respelt
+    return _LATIN_RUN.sub(r" \g<0> ", word) if text_is_latin else word
 
 
 @cache

@@ -20,6 +20,8 @@ from ccc_core.text.disguises import undisguise
         ("a moㅤron, an id\u200biot, a fo\u00adol", "a moron, an idiot, a fool"),
         ("a moron🤣", "a moron 🤣"),
         ("you👏are👏stupid", "you 👏 are 👏 stupid"),
+        ("wir🇩🇪wollen", "wir de wollen"),
+        ("这是什么意思呢我不知道 mоrоn", "这是什么意思呢我不知道 moron"),
         ("idiot™ moron笑", "idiot tm moron 笑"),
         ("a 5tup1d m0r0n", "a stupid moron"),
         ("1d10t, 1oser, ki11 y0urself", "idiot, loser, kill yourself"),
@@ -54,6 +56,12 @@ def test_a_disguise_is_undone(written, read):
         "Kırmızı ışık, İstanbul, naïve café.",
         "これは本当ですか。谢谢你。감사합니다.",
         "He wrote привет to me.",
+        "Ты сукa, и это всё.",
+        "Вот мой iPhone, а вот сок.",
+        "Το Linux και το νερό είναι εδώ.",
+        "Çoook güüüzel, aşşşırı iyi, sıkııı, ı ı ı.",
+        "这个说法真是low的很",
+        "SNS에서 봤어요",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

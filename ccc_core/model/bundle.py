@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,8 @@ from ccc_core.model.manifest import FORMAT_VERSION, Manifest
 from ccc_core.storage.atomic import atomically
 
 DEFAULT_BUNDLE = Path(__file__).parent / "default"
+# `full` is the default bundle with its exits shut.
+NAMES = DEFAULT, FULL, MULTILINGUAL = "default", "full", "multilingual"
 MODEL_FILE = "model.onnx"
 PAIR_FILE = "pair.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -39,7 +42,7 @@ class Bundle:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        manifest = read_manifest(folder)
+        manifest, folder = read_manifest(folder), _located(folder)
         model, tokenizer = _read(folder, MODEL_FILE), _read(folder, TOKENIZER_FILE)
         pair = _read(folder, PAIR_FILE) if "in_context" in (manifest.outputs or ()) else None
         for name, checksum in checksums(model, tokenizer, pair).items():
@@ -78,7 +81,30 @@ def require_vacant(folder: Path) -> None:
         raise BundleError(folder, "already exists; choose a new folder")
 
 
+def multilingual_bundle() -> Path | None:
+    """The bundle for other languages, if its package is installed."""
+    package = find_spec("ccc_multilingual")
+    return Path(package.origin).parent / "bundle" if package and package.origin else None
+
+
+def _located(folder: Path) -> Path:
+    """A name stands for a built-in bundle, unless a bundle of the user's lies at that path."""
+    name = str(folder)
+    if name not in NAMES or (folder / MANIFEST_FILE).exists():
+        return folder
+    if not (found := multilingual_bundle() if name == MULTILINGUAL else DEFAULT_BUNDLE):
+        raise BundleError(folder, "is not installed; in a clone, run `pip install ./multilingual`")
+    return found
+
+
 def read_manifest(folder: Path) -> Manifest:
+    manifest = _parse_manifest(located := _located(folder))
+    if located != folder and str(folder) == FULL:
+        return manifest.model_copy(update={"label": f"{manifest.label}-full", "exit_bar": None})
+    return manifest
+
+
+def _parse_manifest(folder: Path) -> Manifest:
     try:
         fields = orjson.loads(_read(folder, MANIFEST_FILE))
     except orjson.JSONDecodeError as error:

@@ -6,9 +6,10 @@ from typing import Annotated, Literal, Self
 import orjson
 from pydantic import BaseModel, Field, FiniteFloat, JsonValue, field_validator, model_validator
 
+from ccc_core.events.languages import ENGLISH
 from ccc_core.model.scores import Scores
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LABEL_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,47}$"
 
 Output = Literal[
@@ -21,6 +22,8 @@ Output = Literal[
     "identity_attack",
     "profanity",
 ]
+
+LanguageCode = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
 
 
 class Windows(BaseModel, frozen=True):
@@ -63,6 +66,10 @@ class Manifest(BaseModel, frozen=True):
     encoder: str
     outputs: Annotated[list[Output], Field(min_length=1)] | None = None
     """Declared from format 2 on. `in_context` comes from a second graph."""
+    languages: Annotated[list[LanguageCode], Field(min_length=1)] | None = None
+    """Those that it was tested on, from format 3 on. An earlier bundle reads English."""
+    exit_bar: FiniteFloat | None = None
+    """The risk, as a logit for each token, below which a post leaves the encoder early."""
     checksums: dict[str, str]
     windows: Windows
     quantiles: Quantiles
@@ -73,14 +80,19 @@ class Manifest(BaseModel, frozen=True):
     @model_validator(mode="after")
     def _declare(self) -> Self:
         if (self.outputs is None) != (self.format_version == 1):
-            raise ValueError("outputs are declared in format 2, and not in format 1")
+            raise ValueError("outputs are declared from format 2 on, and not in format 1")
+        if self.format_version < 3 and (self.languages or self.exit_bar is not None):
+            raise ValueError("languages and exits need format 3")
         return self
+
+    @property
+    def tested_languages(self) -> list[str]:
+        return self.languages or [ENGLISH]
 
     @property
     def name(self) -> str:
         """The label, and a digest of everything that can change a decision."""
-        decisive = self.model_dump(
-            include={"outputs", "checksums", "windows", "quantiles"}, exclude_none=True
-        )
+        fields = {"outputs", "languages", "exit_bar", "checksums", "windows", "quantiles"}
+        decisive = self.model_dump(include=fields, exclude_none=True)
         digest = hashlib.sha256(orjson.dumps(decisive, option=orjson.OPT_SORT_KEYS))
         return f"{self.label}-{digest.hexdigest()[:10]}"

@@ -36,6 +36,9 @@ class Graph:
             # That fused kernel is four times slower than the two operators it replaces.
             disabled_optimizers=["SkipLayerNormFusion"],
         )
+        # The session keeps the whole file for a change of provider, which never comes.
+        self._session._model_bytes = None
+        self.inputs = {each.name for each in self._session.get_inputs()}
         self._names = [output.name for output in self._session.get_outputs()]
 
     def run(self, **inputs: NDArray[np.int64] | Floats) -> Arrays:

@@ -1,8 +1,11 @@
 """What a model says about one post, and what the rest of the product asks of a model."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel, Field
+
+from ccc_core.events.languages import ENGLISH
 
 Evidence = Literal[
     "agrees_with_abuse", "objects_to_abuse", "hostile_to_people", "hostile_to_things"
@@ -60,6 +63,11 @@ class Scorer(Protocol):
 
     def check_probes(self) -> None:
         """Raise a `CccError` unless known texts still get their known scores."""
+
+
+def languages_of(scorer: Scorer) -> Collection[str]:
+    """A scorer that reads others than English lists them all as `languages`."""
+    return getattr(scorer, "languages", (ENGLISH,))
 
 
 def read(scorer: Scorer, text: str, parent: str | None = None) -> Reading:

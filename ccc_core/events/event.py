@@ -17,6 +17,7 @@ from pydantic.functional_validators import ModelWrapValidatorHandler
 from pydantic_core import PydanticCustomError
 
 from ccc_core import limits
+from ccc_core.events.languages import language_code
 from ccc_core.events.leniency import validated
 from ccc_core.events.times import Time
 
@@ -80,6 +81,7 @@ Id = Annotated[
     BeforeValidator(id_as_text, json_schema_input_type=str | int),
 ]
 Name = Annotated[str | None, BeforeValidator(as_name, json_schema_input_type=str | int | None)]
+LanguageTag = Annotated[str | None, BeforeValidator(language_code)]
 Text = Annotated[str, Field(max_length=limits.TEXT_CHARS)]
 
 
@@ -96,6 +98,7 @@ class Event(BaseModel, frozen=True, hide_input_in_errors=True):
         None, description="In erase_author: the `metadata.author` whose posts are to go."
     )
     community: Name = Field(None, description="Chooses the policy's rules.")
+    language: LanguageTag = Field(None, description="Such as es or pt-BR. Unset: it is detected.")
     id_scope: Name = Field(None, description="The site, where two may use the same ids.")
     created_at: Time | None = None
     updated_at: Time | None = None

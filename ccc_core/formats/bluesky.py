@@ -19,6 +19,7 @@ _PAYLOAD_TYPE = "network.bsky.jetstream.subscribeEvents#"
 class _Record(BaseModel):
     text: str = ""
     embed: Any = None
+    langs: Any = None
     root: str | None = Field(None, validation_alias=AliasPath("reply", "root", "uri"))
     parent: str | None = Field(None, validation_alias=AliasPath("reply", "parent", "uri"))
 
@@ -50,6 +51,10 @@ def read(document: Document, headers: Headers, options: Options) -> Event | None
         parent_id=record.parent or record.root,
         text="\n\n".join(filter(None, [record.text, *_alt_texts(record.embed)])),
         action=VERBS[commit.operation],
+        # Of a post in several languages, the detector finds the main one.
+        language=record.langs[0]
+        if isinstance(record.langs, list) and len(record.langs) == 1
+        else None,
         updated_at=commit.seen_at,
         metadata=provenance(commit.did, url, uri),
     )

@@ -23,6 +23,7 @@ Reason = Literal[
     "too_long",
     "watchlist",
     "reported",
+    "unsupported_language",
     "below_thresholds",
 ]
 REASONS_IN_WORDS: dict[str, str] = {
@@ -33,6 +34,7 @@ REASONS_IN_WORDS: dict[str, str] = {
     "too_long": "Too long for the model to read whole",
     "watchlist": "Holds a word from the watchlist",
     "reported": "Reported by users",
+    "unsupported_language": "In a language that the model cannot read",
     "below_thresholds": "Nothing to review",
     "superseded": "A newer decision replaces it",
     "deleted": "The comment was deleted",
@@ -107,6 +109,12 @@ class Decision(_Record, frozen=True):
     model: str
     policy: str | None = Field(None, description="Names the policy whose rules gave the route.")
     community: str | None = None
+    language: str | None = Field(
+        None, description="Its event's, or else detected, or else its thread's. Null if in doubt."
+    )
+    understood: bool = Field(
+        True, description="False if the model was not tested on its language: distrust the scores."
+    )
     text: str | None = Field(description="The whole post, less markup. Null on the allow topic.")
     links: tuple[str, ...] = Field(
         (), description="Its links' and images' addresses, for showing. None on the allow topic."
@@ -148,6 +156,8 @@ def why(decision: Decision) -> str:
     sentences = [REASONS_IN_WORDS.get(decision.reason, decision.reason)]
     if decision.evidence:
         sentences.append(EVIDENCE_IN_WORDS.get(decision.evidence, decision.evidence))
+    if not decision.understood and decision.reason != "unsupported_language":
+        sentences.append("The model cannot read its language, so the scores say little")
     if decision.watchlist:
         sentences.append(f"On the watchlist: {', '.join(decision.watchlist)}")
     if decision.reports:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ccc_core.errors import BadRecord
-from ccc_core.model.scores import Reading, Scorer, read
+from ccc_core.model.scores import Scorer
 from ccc_core.perspective import Perspective, Question
 from ccc_core.records.decisions import Decision, Withdrawal, fingerprint
 from ccc_core.routing.policy import Policy
-from ccc_core.text import Post
+from ccc_core.routing.reading import Models, Passage, ThreadReading
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import Step
 
@@ -23,6 +23,7 @@ class Pipeline:
     policy: Policy
     perspective: Perspective | None = None
     perspective_decides: bool = False
+    multilingual: Scorer | None = None
 
     def decide(self, steps: Sequence[Step]) -> list[Outcome]:
         """One outcome for each step, in order. Raises `CccError` if a scorer is broken."""
@@ -31,35 +32,36 @@ class Pipeline:
         for step in steps:
             if not isinstance(step, Case):
                 outcomes.append(step)
-            elif isinstance(readings := self._score(step), BadRecord):
-                outcomes.append(readings)
+            elif isinstance(reading := self._score(step), BadRecord):
+                outcomes.append(reading)
             else:
-                decision = self._route(step, *readings)
-                decided.append((len(outcomes), step, readings, decision))
+                decision = self._route(step, reading)
+                decided.append((len(outcomes), step, reading, decision))
                 outcomes.append(decision)
         if self.perspective:
             opinions = self.perspective.scores([_question(case, d) for _, case, _, d in decided])
-            for (place, case, readings, decision), opinion in zip(decided, opinions, strict=True):
+            for (place, case, reading, decision), opinion in zip(decided, opinions, strict=True):
                 if self.perspective_decides and opinion.alone is not None:
-                    decision = self._route(case, *readings, toxicity=opinion.alone)
+                    decision = self._route(case, reading, toxicity=opinion.alone)
                 outcomes[place] = decision.model_copy(update={"perspective": opinion})
         return outcomes
 
-    def _score(self, case: Case) -> tuple[Reading, Reading | None] | BadRecord:
-        scorer = self.scorer_for_thread(case.comment.thread_id)
+    def models_for(self, thread_id: str) -> Models:
+        return Models(self.scorer_for_thread(thread_id), self.multilingual)
+
+    def _score(self, case: Case) -> ThreadReading | BadRecord:
+        models = self.models_for(case.comment.thread_id)
         try:
-            return read_in_thread(scorer, case.post, case.parent)
+            parent = Passage(case.parent, case.parent_language) if case.parent else None
+            return models.read_in_thread(case.post, case.language, parent)
         except Exception as error:
-            scorer.check_probes()
+            models.check_probes()
             # The error's own message may quote the post.
             cause = f"scoring comment {case.comment.id!r} raised {type(error).__name__}"
             return BadRecord("scorer_failed", cause)
 
-    def _route(
-        self, case: Case, own: Reading, quote: Reading | None, **second_opinion: float
-    ) -> Decision:
-        comment = case.comment
-        scorer = self.scorer_for_thread(comment.thread_id)
+    def _route(self, case: Case, reading: ThreadReading, **second_opinion: float) -> Decision:
+        comment, (own, quote, scorer, understood) = case.comment, reading
         quote_toxicity = quote.scores.toxicity if quote else None
         rules = self.policy.rules_for(comment.community)
         route, reason = rules.route(
@@ -76,6 +78,8 @@ class Pipeline:
             route, reason = "review_post" if case.status == "root" else "review_thread", "reported"
         elif route == "allow" and watched:
             route, reason = "review_post", "watchlist"
+        elif route == "allow" and not understood and rules.review_unsupported_language:
+            route, reason = "review_post", "unsupported_language"
         version = comment.version.written_at, comment.text, *(comment.changed_at or ())
         reports = [comment.reports] if comment.reports else []
         return Decision(
@@ -90,6 +94,8 @@ class Pipeline:
             model=scorer.name,
             policy=self.policy.name,
             community=comment.community,
+            language=case.language.code,
+            understood=understood,
             text=case.post.whole,
             links=case.links,
             written_at=comment.version.written_at,
@@ -101,19 +107,6 @@ class Pipeline:
             quote_toxicity=quote_toxicity,
             context=case.context,
         )
-
-
-def read_in_thread(
-    scorer: Scorer, post: Post, parent: str | None
-) -> tuple[Reading, Reading | None]:
-    """The readings of the author's own words, and of the passages that the post quotes.
-
-    A quoted passage is a parent too. Of the two, the one under which the post is worse counts.
-    """
-    quote = read(scorer, post.quoted) if post.quoted else None
-    parents: list[str | None] = [text for text in (parent, post.quoted) if text]
-    readings = (read(scorer, post.own, each) for each in parents or [None])
-    return max(readings, key=lambda reading: reading.scores.in_context or 0), quote
 
 
 def _question(case: Case, decision: Decision) -> Question:

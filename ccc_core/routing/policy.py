@@ -51,6 +51,7 @@ class Rules(BaseModel, extra="forbid"):
     identity_attack_threshold: Threshold | None = None
     profanity_threshold: Threshold | None = None
     watchlist: tuple[Entry, ...] = ()
+    review_unsupported_language: bool = False
 
     def route(
         self,
@@ -129,6 +130,8 @@ class Policy(Rules):
         """Identifies all of the rules in every decision."""
         changes = {name: each.model_dump(exclude_unset=True) for name, each in self._listed.items()}
         defaults = self.model_dump(exclude={"label", "communities"}, exclude_none=True)
+        if not self.review_unsupported_language:
+            del defaults["review_unsupported_language"]  # Policies older than it keep their names.
         return f"{self.label}-{fingerprint(defaults, sorted(changes.items()))[:10]}"
 
     def rules_for(self, community: str | None) -> Rules:

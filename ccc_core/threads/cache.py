@@ -67,6 +67,8 @@ class Comment(_Life, frozen=True):
     changed_at: Position | None = None
     """The event that brought this version, where only that tells A from A again."""
     community: str | None = None
+    language: str | None = None
+    """As its event gave it."""
     authors_above: tuple[str, ...] | None = None
     """The keys of those whose text its decisions may show."""
     reports: int = 0

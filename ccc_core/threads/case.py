@@ -1,12 +1,14 @@
 """A comment with its thread, and the texts of both as the model and a moderator read them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 from ccc_core.records.decisions import Ancestor, Context, Status, fingerprint
 from ccc_core.text import Post, read_with_links
+from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.threads.ancestors import Excerpt
 from ccc_core.threads.cache import Comment
 
@@ -39,6 +41,15 @@ class Case:
     def parent(self) -> str | None:
         return self._thread[0][0].as_parent if self._thread else None
 
+    @cached_property
+    def language(self) -> Language:
+        return in_thread(self._own_language, self._languages_above())
+
+    @property
+    def parent_language(self) -> Language:
+        above = self._languages_above()
+        return in_thread(next(above, Language()), chain(above, [self._own_language]))
+
     @property
     def context(self) -> Context:
         ancestors = (
@@ -55,6 +66,14 @@ class Case:
         top = self.ancestors[-1].cached if self.ancestors else None
         more_above = bool(top and top.parent_id)
         return Context(status=self.status, ancestors=tuple(ancestors), more_above=more_above)
+
+    def _languages_above(self) -> Iterator[Language]:
+        for each, (post, _) in zip(self.ancestors, self._thread, strict=True):
+            yield language_of(post.as_parent, each.cached.language if each.cached else None)
+
+    @cached_property
+    def _own_language(self) -> Language:
+        return language_of(self.post.as_parent, self.comment.language)
 
     @cached_property
     def _own(self) -> tuple[Post, tuple[str, ...]]:

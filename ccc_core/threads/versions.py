@@ -101,6 +101,7 @@ def _as_comment(arrival: Arrival, held: Held) -> Comment:
         checksums=(*(same_post.checksums[:1] if same_post else ()), _checksum(event.text)),
         author_key=author_of(event) or (author_of(same_post) if same_post else None),
         community=event.community or (live.community if live else None),
+        language=event.language or (live.language if live and live.text == event.text else None),
         authors_above=live.authors_above if live else None,
         reports=live.reports if live else 0,
         reporters=live.reporters if live else (),

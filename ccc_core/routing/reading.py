@@ -1,0 +1,84 @@
+"""Reads a post with its parent and its quotes, each by a model that knows its language."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ccc_core.model.scores import Reading, Scorer, languages_of, read
+from ccc_core.text import Post
+from ccc_core.text.language import Language, in_thread, language_of
+
+
+class Passage(NamedTuple):
+    text: str
+    language: Language
+
+
+class ThreadReading(NamedTuple):
+    own: Reading
+    """Of the author's own words."""
+    quote: Reading | None
+    scorer: Scorer
+    """The one that read those words."""
+    understood: bool
+
+
+@dataclass(frozen=True)
+class Models:
+    """`multilingual` takes whatever `main` was not tested on."""
+
+    main: Scorer
+    multilingual: Scorer | None = None
+
+    def for_languages(self, *languages: Language) -> Scorer:
+        knows_all = all(each.likeliest in languages_of(self.main) for each in languages)
+        return self.main if knows_all or not self.multilingual else self.multilingual
+
+    def understands(self, language: Language) -> bool:
+        return language.likeliest in languages_of(self.for_languages(language))
+
+    def check_probes(self) -> None:
+        for scorer in filter(None, (self.main, self.multilingual)):
+            scorer.check_probes()
+
+    def read(self, post: Passage, parent: Passage | None = None) -> Reading:
+        """One model must read both halves of a pair. The post's own scores do not follow it."""
+        alone = self.for_languages(post.language)
+        if parent is None:
+            return read(alone, post.text)
+        together = self.for_languages(post.language, parent.language)
+        reading = read(together, post.text, parent.text)
+        if together is alone:
+            return reading
+        own = read(alone, post.text)
+        scores = own.scores.model_copy(update={"in_context": reading.scores.in_context})
+        return own._replace(scores=scores, evidence=reading.evidence)
+
+    def read_in_thread(
+        self, post: Post, language: Language, parent: Passage | None
+    ) -> ThreadReading:
+        """A quoted passage is a parent too. The one under which the post is worse counts."""
+        quoted = None
+        if post.quoted:
+            quoted = Passage(post.quoted, in_thread(language_of(post.quoted), [language]))
+        parents: Sequence[Passage | None] = [
+            each for each in (parent, quoted) if each and each.text
+        ]
+        readings = (self.read(Passage(post.own, language), each) for each in parents or [None])
+        return ThreadReading(
+            own=max(readings, key=lambda reading: reading.scores.in_context or 0),
+            quote=self.read(quoted) if quoted else None,
+            scorer=self.for_languages(language),
+            understood=self.understands(language),
+        )
+
+
+def with_languages(
+    post: Post, parent: str | None, stated: str | None = None
+) -> tuple[Language, Passage | None]:
+    """For a post whose thread is one parent at most. Either lends its language to the other."""
+    own = language_of(post.as_parent, stated)
+    if not parent:
+        return own, None
+    above = language_of(parent)
+    return in_thread(own, [above]), Passage(parent, in_thread(above, [own]))

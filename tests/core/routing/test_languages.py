@@ -1,0 +1,118 @@
+"""Which language a decision has, which model read it, and what the policy does if none could."""
+
+import json
+
+import pytest
+
+from ccc_core import Policy, Router, reader
+from ccc_core.model.scores import Reading
+from ccc_core.records.decisions import why
+from tests.support.events import CALM, comment
+from tests.support.scorers import ThreadScorer
+from tests.support.sources import samples
+
+SPANISH = "La biblioteca debería abrir hasta más tarde en invierno."
+RUSSIAN = "Библиотека должна работать дольше зимой."
+
+
+class Polyglot(ThreadScorer):
+    """Its scores can be told from the other's."""
+
+    languages = ("en", "es")
+
+    def read(self, text, parent=None):
+        in_context = None if parent is None else 0.33
+        return Reading(
+            self.score(text).model_copy(update={"toxicity": 0.22, "in_context": in_context})
+        )
+
+
+def route(*events, both=False, policy=None):
+    return Router(ThreadScorer(), policy, Polyglot("polyglot") if both else None).route(events)
+
+
+@pytest.mark.parametrize(
+    ("events", "language"),
+    [
+        ([comment("a", text=SPANISH)], "es"),
+        ([comment("a", text=SPANISH, language="pt-BR")], "pt"),
+        ([comment("a", text=SPANISH, language=["es", "en"])], "es"),
+        ([comment("a", text="ok")], None),
+        ([comment("a", text="ok", parent_text=SPANISH)], "es"),
+        ([comment("a", text=CALM, parent_text=SPANISH)], "en"),
+        (
+            [comment("c", text=SPANISH), comment("b", "c", text="?"), comment("a", "b", text="ok")],
+            "es",
+        ),
+        ([comment("b", text="ok", language="fi"), comment("a", "b", text="ok")], "fi"),
+        ([comment("a", text=f"> {CALM} {CALM}\n\n{SPANISH}", markup="markdown")], "es"),
+        ([comment("a", language="en"), comment("a", text=SPANISH, action="edit")], "es"),
+    ],
+)
+def test_a_language_is_stated_or_detected_or_its_threads(events, language):
+    assert route(*events)["a"].language == language
+
+
+@pytest.mark.parametrize(("langs", "language"), [(["fi"], "fi"), (["fi", "sv"], "es"), (3, "es")])
+def test_bluesky_states_a_posts_language(langs, language):
+    post = json.loads(json.dumps(samples("bluesky")[0]))
+    post.get("payload", post.get("commit"))["record"] |= {"text": SPANISH, "langs": langs}
+    (decision,) = Router(ThreadScorer()).route([post], reader("bluesky")).values()
+    assert decision.language == language
+
+
+def test_by_default_a_post_that_is_not_understood_keeps_its_route_and_says_so():
+    calm, toxic, english = route(
+        comment("a", text=SPANISH), comment("b", text=f"{SPANISH} toxic"), comment("c")
+    ).values()
+    assert (calm.route, calm.understood, english.understood) == ("allow", False, True)
+    assert (toxic.reason, toxic.understood) == ("toxic", False)
+    assert "cannot read its language" in why(toxic)
+
+
+@pytest.mark.parametrize(
+    ("text", "community", "both", "reason"),
+    [
+        (SPANISH, "kids", False, "unsupported_language"),
+        (RUSSIAN, "kids", True, "unsupported_language"),
+        (SPANISH, "kids", True, "below_thresholds"),
+        (SPANISH, "banter", False, "below_thresholds"),
+        ("ok", "kids", False, "below_thresholds"),
+    ],
+)
+def test_a_community_can_have_them_reviewed(text, community, both, reason):
+    policy = Policy(communities={"kids": {"review_unsupported_language": True}})
+    (decision,) = route(
+        comment("a", text=text, community=community), both=both, policy=policy
+    ).values()
+    assert decision.reason == reason
+    assert (decision.route == "review_post") == (reason == "unsupported_language")
+
+
+def test_the_rule_renames_only_a_policy_that_uses_it():
+    assert Policy().name == "policy-bdc02531ba" != Policy(review_unsupported_language=True).name
+
+
+@pytest.mark.parametrize(
+    ("text", "parent", "model", "toxicity", "in_context"),
+    [
+        (CALM, CALM, "keywords", 0.1, 0.1),
+        (CALM, "ok", "keywords", 0.1, 0.1),
+        (CALM, SPANISH, "keywords", 0.1, 0.33),
+        (SPANISH, CALM, "polyglot", 0.22, 0.33),
+        ("ok", SPANISH, "polyglot", 0.22, 0.33),
+        (RUSSIAN, None, "polyglot", 0.22, None),
+    ],
+)
+def test_each_half_of_a_pair_may_have_its_own_language(text, parent, model, toxicity, in_context):
+    decision = route(comment("a", text=text, parent_text=parent), both=True)["a"]
+    scores = decision.scores
+    assert (decision.model, scores.toxicity, scores.in_context) == (model, toxicity, in_context)
+    router = Router(ThreadScorer(), multilingual=Polyglot("polyglot"))
+    assert router.score(text, parent=parent) == scores
+
+
+def test_a_quote_is_read_in_its_own_language():
+    event = comment("a", text=f"> {SPANISH}\n\n{CALM}", markup="markdown")
+    decision = route(event, both=True)["a"]
+    assert (decision.scores.toxicity, decision.quote_toxicity) == (0.1, 0.22)

@@ -6,6 +6,9 @@ from pydantic import Field
 
 from ccc_core.errors import CccError
 from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
+from ccc_core.model.bundle import MULTILINGUAL, multilingual_bundle
+from ccc_core.model.deferred import DeferredScorer
+from ccc_core.model.scores import Scorer
 from ccc_core.rollout.registry import Registry
 from ccc_stream.cores import available_cores
 from ccc_stream.settings.base import Settings
@@ -16,23 +19,39 @@ _MOST_USEFUL_THREADS = 4
 
 class ModelSettings(Settings):
     model: Path | None = Field(
-        None, description="The folder of a model bundle. Unset: the built-in model."
+        None,
+        description="A bundle's folder, or default, full or multilingual. Unset: default.",
+    )
+    multilingual_model: Path | None = Field(
+        None,
+        description="The bundle for the languages that the other lacks, or none. Unset: "
+        "multilingual if it is installed, loaded when a post first needs it.",
     )
     threads: int | None = Field(
         None,
         ge=1,
-        description="ONNX Runtime's threads. Unset: from the cores on offer, 4 at most. A "
-        "container's CPU quota counts.",
+        description="The cores that score. Unset: from those on offer, 4 at most. A container's "
+        "CPU quota counts.",
     )
     provider: str = Field(
         "CPUExecutionProvider", description="ONNX Runtime's provider. Only the CPU's was tried."
     )
 
-    def scorer(self, bundle: Path | None = None) -> OnnxScorer:
+    @property
+    def scoring_cores(self) -> int:
         # One core is left to the event loop and the Kafka client.
-        threads = self.threads or max(1, min(available_cores() - 1, _MOST_USEFUL_THREADS))
+        return self.threads or max(1, min(available_cores() - 1, _MOST_USEFUL_THREADS))
+
+    def scorer(self, bundle: Path | None = None) -> OnnxScorer:
         bundle = bundle or self.model or DEFAULT_BUNDLE
-        return OnnxScorer(bundle, threads=threads, provider=self.provider)
+        return OnnxScorer(bundle, threads=self.scoring_cores, provider=self.provider)
+
+    def multilingual_scorer(self) -> Scorer | None:
+        if self.multilingual_model:
+            is_off = self.multilingual_model == Path("none")
+            return None if is_off else self.scorer(self.multilingual_model)
+        folder = None if self.model == Path(MULTILINGUAL) else multilingual_bundle()
+        return DeferredScorer(folder, self.scorer) if folder else None
 
 
 class RegistrySettings(Settings):

@@ -40,8 +40,13 @@ class RoutingSettings(PerspectiveSettings, InputSettings, ModelSettings, PolicyS
         if scorer_for_thread is None:
             scorer = self.scorer()
             return self.pipeline(lambda _: scorer)
-        decides = self.perspective == "decide"
-        return Pipeline(scorer_for_thread, self.load_policy(), self.second_opinion(), decides)
+        return Pipeline(
+            scorer_for_thread,
+            self.load_policy(),
+            self.second_opinion(),
+            perspective_decides=self.perspective == "decide",
+            multilingual=self.multilingual_scorer(),
+        )
 
     def judge(self, scorer_for_thread: Callable[[str], Scorer] | None = None) -> Pipeline:
         """The released name of `pipeline`."""

@@ -8,7 +8,8 @@ An exception in any step commits nothing, so the batch comes again after the res
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
 from dataclasses import dataclass
 
 from aiokafka.structs import RecordMetadata
@@ -16,33 +17,34 @@ from faust import StreamT
 
 from ccc_stream.worker import metrics
 from ccc_stream.worker.driver import Batch, CacheTable, Disowned, batches
-from ccc_stream.worker.outbox import Outbox, Parcel
+from ccc_stream.worker.outbox import Outbox
 from ccc_stream.worker.rekey_stage import RekeyStage
 from ccc_stream.worker.route_stage import RouteStage
+from ccc_stream.worker.scheduler import Round, Scheduler
 
 log = logging.getLogger(__name__)
 
-Stage = Callable[[Batch], Awaitable[list[Parcel]]]
+Stage = Callable[[Batch], AsyncGenerator[Round]]
 
 
 @dataclass(frozen=True)
 class Agents:
     rekey_stage: RekeyStage
     route_stage: RouteStage
+    scheduler: Scheduler
     table: CacheTable
     outbox: Outbox
 
     async def key_by_thread(self, comments: StreamT[bytes]) -> None:
-        async def stage(batch: Batch) -> list[Parcel]:
-            return [self.rekey_stage.rekey(message) for message in batch]
+        async def stage(batch: Batch) -> AsyncGenerator[Round]:
+            yield [(message.partition, self.rekey_stage.rekey(message)) for message in batch]
 
         # These need no fence: the cache knows a late copy of an event by its first offset.
         await self._commit_each_batch(comments, stage, lambda _: self.outbox)
 
     async def route(self, by_thread: StreamT[bytes]) -> None:
-        async def stage(batch: Batch) -> list[Parcel]:
-            parcels = self.route_stage.join(batch, self.table)
-            return await asyncio.to_thread(self.route_stage.decide, parcels, batch.carry_on)
+        def stage(batch: Batch) -> AsyncGenerator[Round]:
+            return self.scheduler.rounds(batch, lambda: self.route_stage.join(batch, self.table))
 
         await self._commit_each_batch(by_thread, stage, self.outbox.on_behalf_of)
 
@@ -51,32 +53,34 @@ class Agents:
     ) -> None:
         async for batch in batches(stream):
             try:
-                # 1. Work out the records and changelog writes that the batch causes.
-                parcels = await stage(batch)
-                # 2. Send them, and wait until the broker has every one.
-                batch.start_sending()
-                receipts = await _send(batch, parcels, outbox_for)
-                # 3. Send the dead letters, among them those for what the broker just refused.
-                letters = [each.dead_letter(f) for each in parcels for f in each.failures]
-                await self.outbox.send_letters(letters)
+                # 1. Work out the records and changelog writes that the batch causes. They come in
+                #    one round, or in several if a long post would keep others waiting.
+                async with aclosing(stage(batch)) as rounds:
+                    async for ready in rounds:
+                        with batch.in_a_round():
+                            await self._deliver(ready, outbox_for)
             except Disowned:
                 batch.void = True
                 log.warning("gave back a batch, which its partitions' next owner will route")
-                continue
-            # 4. Note how much of the changelog the local store holds.
-            self.table.remember_changelog(receipts)
-            metrics.count_latencies(each.published_at for each in parcels if each.published_at)
             # 5. Ask for the next batch. That marks this one done, and its offsets are committed
             #    within a second, or before a rebalance or a stop.
 
+    async def _deliver(self, ready: Round, outbox_for: Callable[[int], Outbox]) -> None:
+        # 2. Send them, and wait until the broker has every one.
+        receipts = await _send(ready, outbox_for)
+        # 3. Send the dead letters, among them those for what the broker just refused.
+        parcels = [parcel for _, parcel in ready]
+        await self.outbox.send_letters([p.dead_letter(f) for p in parcels for f in p.failures])
+        # 4. Note how much of the changelog the local store holds.
+        self.table.remember_changelog(receipts)
+        metrics.count_latencies(each.published_at for each in parcels if each.published_at)
 
-async def _send(
-    batch: Batch, parcels: list[Parcel], outbox_for: Callable[[int], Outbox]
-) -> list[RecordMetadata]:
+
+async def _send(ready: Round, outbox_for: Callable[[int], Outbox]) -> list[RecordMetadata]:
     """Each fence has a transaction of its own. All are seen through, even if one fails."""
     shares = defaultdict(list)
-    for message, parcel in zip(batch.messages, parcels, strict=True):
-        shares[outbox_for(message.partition)].append(parcel)
+    for partition, parcel in ready:
+        shares[outbox_for(partition)].append(parcel)
     sending = [asyncio.create_task(outbox.send_records(share)) for outbox, share in shares.items()]
     await asyncio.gather(*sending, return_exceptions=True)
     return [receipt for task in sending for receipt in task.result()]

@@ -9,11 +9,13 @@ from prometheus_client import Counter, Gauge, Histogram
 from ccc_core.errors import Fault
 from ccc_core.records.decisions import ROUTES, Decision, Status
 from ccc_core.rollout.lineup import Lineup
+from ccc_stream.labels import language_labels
 
 ShadowOutcome = Literal["scored", "shed", "failed"]
 
 DECISIONS = Counter("ccc_decisions", "Comments decided.", ["route", "model"])
 JOINS = Counter("ccc_joins", "Comments decided, by what was known of the parent.", ["status"])
+LANGUAGES = Counter("ccc_languages", "Comments decided, by language.", ["language", "understood"])
 DEAD_LETTERS = Counter("ccc_dead_letters", "Records that could not be routed.", ["cause"])
 SKIPPED = Counter("ccc_skipped", "Tombstones, and records that are no posts.")
 PERSPECTIVE = Counter("ccc_perspective", "Posts put to Perspective, by outcome.", ["outcome"])
@@ -50,6 +52,7 @@ def start_counts(lineup: Lineup) -> None:
 def count_decision(decision: Decision, seconds: float) -> None:
     DECISIONS.labels(decision.route, decision.model).inc()
     JOINS.labels(decision.context.status).inc()
+    LANGUAGES.labels(*language_labels(decision)).inc()
     SCORING.observe(seconds)
     if decision.perspective:
         PERSPECTIVE.labels(decision.perspective.reason or "scored").inc()

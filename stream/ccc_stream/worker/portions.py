@@ -4,10 +4,13 @@ A record's own size is no guide: one short parent that comes late has up to 100 
 scored again, and each may be huge.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import Step
+
+T = TypeVar("T")
 
 # A batch takes no further event once it has this much to score.
 BATCH_CHARS = 2**18
@@ -23,15 +26,17 @@ def chars_to_score(step: Step) -> int:
     return _CHARS_FOR_ANY_POST + len(step.comment.text) + parent_chars
 
 
-def portions(steps: Iterable[Step]) -> Iterator[list[Step]]:
-    """The steps in order. One that is larger than a portion goes alone."""
-    portion: list[Step] = []
+def portions(
+    items: Iterable[T], chars_of: Callable[[Any], int] = chars_to_score
+) -> Iterator[list[T]]:
+    """Steps, or parcels of them, in order. One that is larger than a portion goes alone."""
+    portion: list[T] = []
     chars = 0
-    for step in steps:
-        if portion and chars + chars_to_score(step) > PORTION_CHARS:
+    for item in items:
+        if portion and chars + chars_of(item) > PORTION_CHARS:
             yield portion
             portion, chars = [], 0
-        portion.append(step)
-        chars += chars_to_score(step)
+        portion.append(item)
+        chars += chars_of(item)
     if portion:
         yield portion

@@ -122,8 +122,10 @@ class RouteStage:
                 key, value = record.comment_id.encode(), record.model_dump_json().encode()
                 parcel.records += [Outgoing(self.names.topic(to), key, value) for to in topics]
             if isinstance(step, Case) and step.occasion in ("new", "again"):
-                metrics.count_decision(cast(Decision, made), seconds_each)
-                self.on_decided(step)
+                metrics.count_decision(decision := cast(Decision, made), seconds_each)
+                # A shadow is a candidate for the main model's place, and not for the other's.
+                if decision.model == scorers(decision.thread_id).name:
+                    self.on_decided(step)
         return parcels
 
 

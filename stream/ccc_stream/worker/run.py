@@ -29,6 +29,7 @@ from ccc_stream.worker.health import serve_health
 from ccc_stream.worker.outbox import Outbox
 from ccc_stream.worker.rekey_stage import RekeyStage
 from ccc_stream.worker.route_stage import RouteStage
+from ccc_stream.worker.scheduler import Scheduler
 from ccc_stream.worker.shadow import Shadow
 from ccc_stream.worker.state_dir import prepare_cache_dir
 
@@ -40,7 +41,7 @@ DRAIN_SECONDS = 25
 
 async def run_worker(settings: WorkerSettings) -> None:
     registry = settings.require_registry() if settings.registry else None
-    models = ModelReloader(settings.scorer, registry, metrics.start_counts)
+    models = ModelReloader(_a_core_for_each_post(settings).scorer, registry, metrics.start_counts)
     policies = PolicyReloader(settings, lambda new: metrics.REVIEW_BUDGET.set(new.review_budget))
     rekey_stage = RekeyStage(settings)
     await rights.require(settings, rights.of_worker(settings))
@@ -56,6 +57,11 @@ async def run_worker(settings: WorkerSettings) -> None:
         serve_health(app),
     ):
         await Worker(app, producer, rekey_stage, models, policies).run()
+
+
+def _a_core_for_each_post(settings: WorkerSettings) -> WorkerSettings:
+    """Most posts leave the model within a millisecond, which is too little to share out."""
+    return settings.model_copy(update={"threads": 1})
 
 
 class Worker:
@@ -81,9 +87,12 @@ class Worker:
             await producer.send_and_wait(names.shadow, trial.model_dump_json().encode())
 
         shadow = Shadow(models, policies, publish, lambda: bool(app.driver.in_hand))
-        pipeline = settings.pipeline(lambda _: models.lineup.live)
+        pipeline = _a_core_for_each_post(settings).pipeline(lambda _: models.lineup.live)
         route_stage = RouteStage(pipeline, models, policies, names, settings.expiry, shadow.offer)
-        agents = Agents(rekey_stage, route_stage, table, outbox)
+        scheduler = Scheduler(
+            route_stage.decide, settings.scoring_cores, in_portions=bool(pipeline.perspective)
+        )
+        agents = Agents(rekey_stage, route_stage, scheduler, table, outbox)
         self._add_agent(settings.input_topic, agents.key_by_thread)
         self._add_agent(names.by_thread, agents.route)
         self._jobs = [

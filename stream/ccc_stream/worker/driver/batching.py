@@ -20,7 +20,9 @@ async def batches(stream: StreamT[bytes]) -> AsyncIterator[Batch]:
     queue = cast(ChannelT[bytes], stream.channel).queue
 
     def next_if_waiting() -> Message | None:
-        return None if queue.empty() else cast(Message, queue.get_nowait().message)
+        if queue.empty() or not consumer.streams_are_open:
+            return None
+        return cast(Message, queue.get_nowait().message)
 
     while True:
         try:

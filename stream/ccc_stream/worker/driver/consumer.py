@@ -156,7 +156,7 @@ class Consumer(stock.Consumer):
             await asyncio.wait_for(self._until_none_can_send(), GRACE_SECONDS)
         except TimeoutError:
             for batch in self.in_hand:
-                batch.void |= not batch.sending
+                batch.recall()
             await self._until_none_can_send()
         await self.force_commit()
 

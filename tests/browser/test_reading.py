@@ -43,6 +43,19 @@ def test_the_thread_is_shown_truly(console, page):
     expect(page.locator("#post .words")).to_be_in_viewport(ratio=0.99)
 
 
+def test_an_arabic_post_runs_from_the_right_and_can_be_filtered_for(console, page):
+    arabic = "@sam هذا الكلام غير صحيح على الإطلاق!"
+    console.hear(decision("a", text=arabic, language="ar"), decision("b", language="en"))
+    page.goto("/")
+    page.get_by_label("Language").select_option(label="(1) Arabic")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator(".row")).to_have_count(1)
+    expect(page.locator(".row .excerpt")).to_have_css("direction", "rtl")
+    press(page, "r")
+    expect(page.locator("#post .words")).to_have_css("direction", "rtl")
+    expect(page.locator(".thread .words").first).to_have_css("direction", "ltr")
+
+
 def test_a_parent_that_was_edited_or_restored_shows_its_new_text(console, page):
     events = [
         comment("parent", text="As it was."),

@@ -18,8 +18,10 @@ from ccc_core.threads.join import join
 from ccc_stream.console.store import exports, history, queue, search, statistics, verdicts
 from ccc_stream.console.store.assignments import Assignments
 from ccc_stream.console.store.file import open_database
+from ccc_stream.console.store.intake import take_in
 from ccc_stream.settings import WorkerSettings
 from ccc_stream.worker.state_dir import prepare_cache_dir
+from tests.stream.console.records import decision
 from tests.support import ROOT
 from tests.support.events import comment
 from tests.support.routing import addressed
@@ -69,13 +71,14 @@ def test_records_that_wait_in_the_thread_keyed_topic_are_routed_under_their_rele
     assert queued == {key: standing[key].decision_id for key in ("judged", "open", "early")}
 
 
-def copy(name, folder):
+def copy(name, folder, version=1):
     folder.mkdir(exist_ok=True)
-    return shutil.copy(STORED / name, folder / name)
+    return shutil.copy(STORED.with_name(f"version_{version}") / name, folder / name)
 
 
-def test_the_console_file_keeps_its_queue_ratings_and_unsent_verdicts(tmp_path):
-    file = copy("ccc.console.sqlite3", tmp_path)
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_console_file_keeps_its_queue_ratings_and_unsent_verdicts(tmp_path, version):
+    file = copy("ccc.console.sqlite3", tmp_path, version)
     for _ in ("migrated", "opened again"):
         with open_database(file) as db:
             waiting = queue.first(db, queue.Filter(), 10)
@@ -98,6 +101,15 @@ def test_the_console_file_keeps_its_queue_ratings_and_unsent_verdicts(tmp_path):
                 "verdict",
                 "review_post",
             ]
+
+
+def test_a_console_file_of_version_2_goes_on_counting_and_learns_languages(tmp_path):
+    with open_database(copy("ccc.console.sqlite3", tmp_path, 2)) as db:
+        for language in ("es", "fr", None):
+            take_in(db, decision(f"new-{language}", language=language))
+        assert queue.depths_by(db, "language") == {"es": 1, "fr": 1}
+        (flow,) = db.execute("SELECT sum(change) FROM flow").fetchone()
+        assert queue.depth(db, queue.Filter()) == flow == 5
 
 
 def test_a_migration_that_breaks_off_leaves_the_console_file_as_it_was(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 from ccc_core.model.scores import Attributes, Scores
 from ccc_core.records.actions import Action
 from ccc_stream.console.store import search, terms
+from ccc_stream.console.web import marks
 from tests.stream.console.records import decision, withdrawal
 
 THREAT = Attributes(insult=0, threat=0.8, identity_attack=0, profanity=0)
@@ -25,6 +26,7 @@ POSTS = {
         text="Tonight the slugs. 我們見面吧. Привет!",
         links=["link: https://spam.example/win"],
         toxicity=0.2,
+        language="zh",
         decided_at=datetime.now(UTC) - timedelta(days=2),
     ),
     "newer": decision(
@@ -58,6 +60,9 @@ def found(console):
         ({"q": "slugs", "reason": "toxic"}, ["older"]),
         *(({"q": q}, []) for q in ('"', "*", "slugs OR cafe", "NEAR(a b)", "\0", "parent")),
         ({}, ["newer", "older"]),
+        ({"language": "zh"}, ["older"]),
+        ({"q": "slugs", "language": "zh"}, ["older"]),
+        ({"q": "slugs", "language": "es"}, []),
         ({"sort": "oldest"}, ["older", "newer"]),
         ({"community": "KIDS"}, ["newer"]),
         ({"community": "kids", "route": "review_post"}, []),
@@ -107,3 +112,15 @@ def test_an_appeal_is_settled_on_the_post_s_page_which_shows_its_history(found, 
     assert "This post was deleted" in one.open("/post?id=70:3").page.text
     assert b"line from a play" not in console.bytes_on_disk()
     assert one.request("/post?id=unknown").status == 404
+
+
+@pytest.mark.parametrize(
+    ("text", "direction"),
+    [
+        ("@sam هذا الكلام غير صحيح", "rtl"),
+        ("זה פשוט לא נכון", "rtl"),
+        ("I typed سلام here", "auto"),
+    ],
+)
+def test_a_post_runs_in_the_direction_of_most_of_its_letters(text, direction):
+    assert marks.direction(text) == direction

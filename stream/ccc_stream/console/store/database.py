@@ -1,10 +1,9 @@
 """Keeps what is old or erased out of the file."""
 
-import sqlite3
 import time
 from datetime import timedelta
 
-Database = sqlite3.Connection
+from ccc_stream.mirror.database import Database as Database
 
 DAY = 86_400
 

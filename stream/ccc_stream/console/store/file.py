@@ -1,7 +1,8 @@
-"""Opens the console's file, and brings one of the first release up to date."""
+"""Opens the console's file, and brings an older one up to date."""
 
 import json
-from contextlib import AbstractContextManager
+import sqlite3
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 from ccc_core.records import Decision
@@ -10,7 +11,7 @@ from ccc_stream.console.store import history, items, threads, verdicts
 from ccc_stream.console.store.database import Database
 from ccc_stream.mirror.database import open_mirror
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 _TABLES_OF_VERSION_1 = "ancestors", "items", "standing", "lanes", "handouts", "verdicts", "outbox"
 
 
@@ -20,7 +21,25 @@ def open_database(path: Path) -> AbstractContextManager[Database]:
 
 
 def _migrate(db: Database, schema: str) -> None:
-    """Sets the old tables aside, and stores their rows anew. A kill leaves the file as it was."""
+    """A kill leaves the file as it was."""
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    (_from_version_1 if version == 1 else _from_version_2)(db, schema)
+
+
+def _from_version_2(db: Database, schema: str) -> None:
+    """Lanes gain a language, and SQLite cannot add to a table's key."""
+    with closing(sqlite3.connect(":memory:")) as fresh:
+        fresh.executescript(schema)
+        query = "SELECT sql FROM sqlite_master WHERE tbl_name = 'lanes' AND sql NOTNULL"
+        creation = " ".join(f"{statement};" for (statement,) in fresh.execute(query))
+    db.executescript(
+        f"""BEGIN; CREATE TEMP TABLE old_lanes AS SELECT * FROM lanes; DROP TABLE lanes; {creation}
+        INSERT INTO lanes SELECT *, '' FROM old_lanes; DROP TABLE old_lanes;"""
+    )
+
+
+def _from_version_1(db: Database, schema: str) -> None:
+    """Sets the old tables aside, and stores their rows anew."""
     extras = (
         "SELECT type, name FROM sqlite_master WHERE type IN ('index', 'trigger') AND sql NOTNULL"
     )

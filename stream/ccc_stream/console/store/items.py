@@ -100,10 +100,11 @@ def _one(db: Database, condition: str, value: str) -> Decision | None:
 
 
 def _lane(db: Database, decision: Decision, attributes: list[str]) -> int:
+    kind = decision.route, decision.reason, terms.community(decision), " ".join(attributes)
     (lane,) = db.execute(
-        """INSERT INTO lanes (route, reason, community, attributes) VALUES (?, ?, ?, ?)
+        """INSERT INTO lanes (route, reason, community, attributes, language) VALUES (?, ?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET route = route RETURNING id""",
-        [decision.route, decision.reason, terms.community(decision), " ".join(attributes)],
+        [*kind, decision.language or ""],
     ).fetchone()
     return int(lane)
 

@@ -8,7 +8,7 @@ from ccc_core.records import Decision
 from ccc_stream.console.store.database import Database
 
 Order = Literal["severity", "oldest", "newest"]
-Choice = Literal["route", "reason", "community"]
+Choice = Literal["route", "reason", "community", "language"]
 
 ORDERS: dict[Order, str] = {
     "severity": "rank, id",
@@ -17,7 +17,7 @@ ORDERS: dict[Order, str] = {
 }
 _LANES = """FROM lanes WHERE depth > 0 AND (route = 'allow') = :sampled
     AND :route IN ('', route) AND :reason IN ('', reason) AND :community IN ('', community)
-    AND instr(attributes, :attribute)"""
+    AND instr(attributes, :attribute) AND :language IN ('', language)"""
 
 
 class Filter(NamedTuple):
@@ -27,6 +27,7 @@ class Filter(NamedTuple):
     reason: str = ""
     community: str = ""
     attribute: str = ""
+    language: str = ""
     sampled: bool = False
 
 

@@ -18,7 +18,8 @@ CREATE TABLE lanes (
     community TEXT NOT NULL,
     attributes TEXT NOT NULL,
     depth INTEGER NOT NULL DEFAULT 0,
-    UNIQUE (community, route, reason, attributes)
+    language TEXT NOT NULL DEFAULT '',
+    UNIQUE (community, route, reason, attributes, language)
 );
 
 -- Decisions that wait for a verdict, have one, or are open on someone's screen.

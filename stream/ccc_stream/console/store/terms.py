@@ -24,6 +24,7 @@ def of_decision(decision: Decision, attributes: Iterable[str]) -> str:
         facet("route", decision.route),
         facet("reason", decision.reason),
         facet("community", community(decision)),
+        facet("language", decision.language or ""),
         *(facet("attribute", name) for name in attributes),
     ]
     # The `x` keeps a phrase from running on from one field into the next.

@@ -41,6 +41,7 @@ class View(Fields, frozen=True):
     reason: str = ""
     community: Community = ""
     attribute: str = ""
+    language: str = ""
     sort: queue.Order = "severity"
     two_step: bool = False
 
@@ -49,7 +50,7 @@ class View(Fields, frozen=True):
 
     @property
     def filter(self) -> queue.Filter:
-        return queue.Filter(self.route, self.reason, self.community, self.attribute)
+        return queue.Filter(self.route, self.reason, self.community, self.attribute, self.language)
 
     @property
     def is_filtered(self) -> bool:

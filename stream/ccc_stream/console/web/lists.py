@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from aiohttp import web
 
@@ -73,7 +73,7 @@ class Lists:
         return self._found(request, "author.html", found, listing, url, standing=standing)
 
     def _choices(self) -> dict[str, object]:
-        choices: tuple[queue.Choice, ...] = "route", "reason", "community"
+        choices = get_args(queue.Choice)
         return {"choices": {each: queue.depths_by(self.db, each) for each in choices}}
 
     def _found(

@@ -50,7 +50,7 @@ class PostPages:
             "obstacle": request[VISITOR].desk(self.db).obstacle(comment),
             "history": history.of_post(self.db, comment),
         }
-        runs = await self.marker.worst_sentence(decision.text or "") if decision else []
+        runs = await self.marker.worst_sentence(decision) if decision else []
         page = self.render(request, "post.html", runs=runs, **facts)
         page.set_status(200 if decision or facts["history"] else 404)
         return page
@@ -60,4 +60,8 @@ class PostPages:
         if handout.earlier and handout.earlier.text != text:
             return changes(handout.earlier.text or "", text)
         # A mark would sway a two-step rating.
-        return await self.marker.worst_sentence(text) if handout.step == "only" else plain(text)
+        return (
+            await self.marker.worst_sentence(handout.decision)
+            if handout.step == "only"
+            else plain(text)
+        )

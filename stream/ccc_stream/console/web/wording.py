@@ -9,9 +9,10 @@ from pydantic import HttpUrl
 from ccc_core.events.event import as_name
 from ccc_core.model.scores import Attributes
 from ccc_core.records.decisions import REASONS_IN_WORDS, Decision, why
+from ccc_core.text.language import LANGUAGE_NAMES
 from ccc_stream.console.store.database import DAY
 from ccc_stream.console.web.forms import address
-from ccc_stream.console.web.marks import compact
+from ccc_stream.console.web.marks import compact, direction
 
 ROUTES_IN_WORDS = {
     "review_thread": "Thread review",
@@ -83,6 +84,7 @@ def templates() -> jinja2.Environment:
     environment.globals |= {
         "ROUTES": ROUTES_IN_WORDS,
         "REASONS": REASONS_IN_WORDS,
+        "LANGUAGES": LANGUAGE_NAMES,
         "NOTICES": NOTICES,
         "ATTRIBUTES": {
             name: name.replace("_", " ").capitalize() for name in Attributes.model_fields
@@ -97,6 +99,7 @@ def templates() -> jinja2.Environment:
         "moment": moment,
         "date": date,
         "compact": compact,
+        "direction": direction,
         "as_name": as_name,
         "number": "{:,.0f}".format,
         "percent": "{:.0%}".format,

@@ -23,7 +23,7 @@ class PoolSettings(InputSettings, ModelSettings):
 
 
 def live_replies(file: Path, settings: PoolSettings) -> list[Decision]:
-    """Each live reply once, on its newest text."""
+    """Each live reply once, on its newest text, if the model reads its language."""
     scorer = settings.scorer()
     # With every reply under review, each carries its text, and its parent even if that came late.
     pipeline = Pipeline(lambda _: scorer, Policy(review_budget=1))
@@ -32,7 +32,7 @@ def live_replies(file: Path, settings: PoolSettings) -> list[Decision]:
     for letter in (each for each in records if isinstance(each, DeadLetter)):
         print(f"skipped line {letter.offset}: {printable(letter.cause)}", file=sys.stderr)
     standing = standing_decisions(each for each in records if not isinstance(each, DeadLetter))
-    return [decision for decision in standing.values() if decision.route == "review_thread"]
+    return [each for each in standing.values() if each.route == "review_thread" and each.understood]
 
 
 def calibrate(

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from ccc_core.errors import CccError
+from ccc_core.model.bundle import multilingual_bundle
 from ccc_stream.kafka.findings import Finding
 from ccc_stream.settings import WorkerSettings
 
@@ -15,6 +16,8 @@ async def check_bundle(settings: WorkerSettings) -> AsyncIterator[Finding]:
         plan = registry.read().plan
         roles = {"live": plan.live, "canary": plan.canary, "shadow": plan.shadow}
         bundles |= {role: registry.bundle(name) for role, name in roles.items() if name}
+    if (other := settings.multilingual_model or multilingual_bundle()) not in (None, Path("none")):
+        bundles["multilingual"] = other
     for role, bundle in bundles.items():
         try:
             scorer = settings.scorer(bundle)

@@ -37,7 +37,7 @@ def build_app(
     pipeline = settings.pipeline(lambda thread_id: lineup().scorer_for_thread(thread_id))
     policies = PolicyReloader(settings)
     checker = Checker(pipeline, policies, settings.reader(), lineup, pool, settings.serve_batch)
-    analyzer = Analyzer(lineup, pool)
+    analyzer = Analyzer(lineup, pool, pipeline.multilingual)
     methods: dict[str, Method] = {
         f"/{VERSION}/comments:analyze": analyzer.analyze,
         f"/{VERSION}/comments:suggestscore": analyzer.suggestscore,

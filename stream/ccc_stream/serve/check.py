@@ -18,6 +18,7 @@ from ccc_core.routing.local import join_lines
 from ccc_core.routing.pipeline import Outcome, Pipeline
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import Step
+from ccc_stream.labels import language_labels
 from ccc_stream.policy_reloader import PolicyReloader
 from ccc_stream.serve import metrics
 from ccc_stream.serve.errors import from_bad_record
@@ -72,6 +73,7 @@ class Checker:
         for result in results:
             if isinstance(result, Decision):
                 metrics.DECISIONS.labels(result.route, result.model).inc()
+                metrics.LANGUAGES.labels(*language_labels(result)).inc()
         return results
 
 

@@ -7,6 +7,9 @@ METHODS = ("analyze", "suggestscore", "check")
 REQUESTS = Counter("ccc_serve_requests", "Requests to the API.", ["method", "code"])
 IN_HAND = Gauge("ccc_serve_requests_in_hand", "Requests taken and not yet answered.")
 DECISIONS = Counter("ccc_serve_decisions", "Comments decided by /v1/check.", ["route", "model"])
+LANGUAGES = Counter(
+    "ccc_serve_languages", "Comments decided by /v1/check, by language.", ["language", "understood"]
+)
 SECONDS = Histogram(
     "ccc_serve_seconds",
     "From a request's arrival to its answer, for those that succeed.",

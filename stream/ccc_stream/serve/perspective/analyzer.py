@@ -2,18 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ccc_core import limits
-from ccc_core.model.scores import Reading, Scorer, read
+from ccc_core.events.languages import language_code
+from ccc_core.model.scores import Reading, Scorer
 from ccc_core.rollout.lineup import Lineup
+from ccc_core.routing.reading import Models, Passage, with_languages
 from ccc_core.text import Post, read_post
+from ccc_core.text.language import Language
 from ccc_core.text.spans import Span, sentences, utf16_length
 from ccc_stream.serve.perspective import messages
 from ccc_stream.serve.perspective.attributes import (
     IN_CONTEXT,
-    LANGUAGE,
     Values,
     answerable,
     attribute_values,
@@ -27,21 +30,39 @@ _WHOLE_CHARS = 8_000
 _OVERLAP_CHARS = 100
 
 
+class _Comment(NamedTuple):
+    request: messages.AnalyzeCommentRequest
+    passages: list[str]
+    detected: Language
+    parent: Passage | None
+
+
 class Analyzer:
-    def __init__(self, lineup: Callable[[], Lineup], pool: ScoringPool) -> None:
-        self._lineup, self._pool = lineup, pool
+    def __init__(
+        self, lineup: Callable[[], Lineup], pool: ScoringPool, multilingual: Scorer | None = None
+    ) -> None:
+        self._lineup, self._pool, self._multilingual = lineup, pool, multilingual
         self._offers: dict[str, frozenset[str]] = {}
 
     async def analyze(self, body: bytes, _: Mapping[str, str]) -> dict[str, Any]:
-        request, passages, parent = await self._pool.parse(partial(_prepare, body), body)
+        request, passages, detected, parent = await self._pool.parse(partial(_prepare, body), body)
         lineup = self._lineup()
-        names = answerable(request, await self._offer(lineup.live), has_parent=bool(parent))
+        live = Models(lineup.live, self._multilingual)
+        language = _chosen(request.languages, detected, live)
+        understood = live.understands(language)
+        names = answerable(
+            request,
+            await self._offer(live.for_languages(language) if understood else live.main),
+            has_parent=bool(parent),
+            understood=understood,
+            detected=detected.code,
+        )
         wanted = set(map(canonical, names))
         # There is no thread to draw a canary's share by, so the text stands in for one.
-        scorer = lineup.scorer_for_thread(request.comment.text)
-        if not wanted <= await self._offer(scorer):
-            scorer = lineup.live
-        score = partial(self._score, scorer, parent if IN_CONTEXT in wanted else None)
+        models = replace(live, main=lineup.scorer_for_thread(request.comment.text))
+        if names and not wanted <= await self._offer(models.for_languages(language)):
+            models = live
+        score = partial(self._score, models, language, parent if IN_CONTEXT in wanted else None)
 
         scores = {}
         if names:
@@ -53,7 +74,10 @@ class Analyzer:
                 if found := _from_threshold(canonical(name), threshold, summary, parts):
                     scores[name] = found
         return messages.AnalyzeCommentResponse(
-            attribute_scores=scores, languages=[LANGUAGE], client_token=request.client_token
+            attribute_scores=scores,
+            languages=[language.likeliest],
+            detected_languages=[detected.code] if detected.code else None,
+            client_token=request.client_token,
         ).document()
 
     async def suggestscore(self, body: bytes, _: Mapping[str, str]) -> dict[str, Any]:
@@ -66,36 +90,48 @@ class Analyzer:
     async def _offer(self, scorer: Scorer) -> frozenset[str]:
         """The attributes that a model has, found by asking it once."""
         if scorer.name not in self._offers:
-            self._offers[scorer.name] = frozenset(await self._score(scorer, "Hello.", "Hello."))
+            hello = Passage("Hello.", Language())
+            values = await self._score(Models(scorer), hello.language, hello, hello.text)
+            self._offers[scorer.name] = frozenset(values)
         return self._offers[scorer.name]
 
-    async def _score(self, scorer: Scorer, parent: str | None, text: str) -> Values:
+    async def _score(
+        self, models: Models, language: Language, parent: Passage | None, text: str
+    ) -> Values:
         """The protocol cannot say that a part went unread, so a long text is read in halves."""
         if len(text) <= _WHOLE_CHARS:
-            reading = await self._pool.run(partial(_read, scorer, text, parent), len(text))
-            if not reading.cut:
+            work = partial(_read, models, Passage(text, language), parent)
+            if not (reading := await self._pool.run(work, len(text))).cut:
                 return attribute_values(reading.scores)
         middle, overlap = len(text) // 2, min(len(text) // 8, _OVERLAP_CHARS)
         halves = text[: middle + overlap], text[middle - overlap :]
-        return _highest(await asyncio.gather(*(self._score(scorer, parent, h) for h in halves)))
+        score = partial(self._score, models, language, parent)
+        return _highest(await asyncio.gather(*map(score, halves)))
 
 
-def _prepare(body: bytes) -> tuple[messages.AnalyzeCommentRequest, list[str], str | None]:
-    """The request, the passages to score, and the parent."""
+def _prepare(body: bytes) -> _Comment:
     request = read_analysis(body)
     post = _post(request.comment)
     # Perspective scores all of a comment, so what it quotes counts too.
     passages = [text for text in (post.own, post.quoted) if text.strip()]
     if not passages:
         raise empty_comment()
-    return request, passages, _parent(request.context)
+    return _Comment(request, passages, *with_languages(post, _parent(request.context)))
 
 
-def _read(scorer: Scorer, text: str, parent: str | None) -> Reading:
+def _chosen(requested: list[str], detected: Language, models: Models) -> Language:
+    """Of several that a request names: the detected one, or else the first that a model reads."""
+    named = [Language.known(language_code(tag) or tag) for tag in requested]
+    readable = [each for each in named if models.understands(each)]
+    fitting = [each for each in readable if each.likeliest == detected.likeliest]
+    return next(iter(fitting or readable or named), detected)
+
+
+def _read(models: Models, post: Passage, parent: Passage | None) -> Reading:
     try:
-        return read(scorer, text, parent)
+        return models.read(post, parent)
     except Exception:
-        scorer.check_probes()
+        models.check_probes()
         raise
 
 

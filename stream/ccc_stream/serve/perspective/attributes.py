@@ -7,7 +7,6 @@ from ccc_stream.serve.errors import ApiError
 from ccc_stream.serve.perspective.messages import AnalyzeCommentRequest
 from ccc_stream.serve.perspective.reader import invalid
 
-LANGUAGE = "en"
 IN_CONTEXT = "TOXICITY_IN_CONTEXT"
 
 Values = dict[str, float]
@@ -35,11 +34,15 @@ def canonical(name: str) -> str:
 
 
 def answerable(
-    request: AnalyzeCommentRequest, offered: Collection[str], *, has_parent: bool
+    request: AnalyzeCommentRequest,
+    offered: Collection[str],
+    *,
+    has_parent: bool,
+    understood: bool,
+    detected: str | None,
 ) -> list[str]:
     """The requested attributes that can be scored. Raises `ApiError` unless others may go."""
-    is_english = not request.languages or any(map(_is_english, request.languages))
-    possible = set(offered) - (set() if has_parent else {IN_CONTEXT}) if is_english else set()
+    possible = set(offered) - (set() if has_parent else {IN_CONTEXT}) if understood else set()
     names = list(request.requested_attributes)
     lacking = next((name for name in names if canonical(name) not in possible), None)
     if lacking is None or request.drop_unsupported_attributes:
@@ -47,18 +50,16 @@ def answerable(
     if canonical(lacking) not in offered:
         ours = ", ".join(sorted(offered))
         raise invalid(f"Unknown requested attribute: {lacking}. This model has {ours}.")
-    if not is_english:
-        raise _wrong_language(lacking, request.languages)
+    if not understood:
+        raise _wrong_language(lacking, request.languages, detected)
     raise invalid(f"Attribute {lacking} needs the comment's parent in context.entries.")
 
 
-def _is_english(code: str) -> bool:
-    return code.lower().replace("_", "-").partition("-")[0] == LANGUAGE
-
-
-def _wrong_language(name: str, languages: list[str]) -> ApiError:
+def _wrong_language(name: str, requested: list[str], detected: str | None) -> ApiError:
+    languages = requested or [detected or "und"]
+    kind = "requestedLanguages" if requested else "detectedLanguages"
     return invalid(
         f"Attribute {name} does not support request languages: {', '.join(languages)}",
         "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
-        languageNotSupportedByAttributeError={"requestedLanguages": languages, "attribute": name},
+        languageNotSupportedByAttributeError={kind: languages, "attribute": name},
     )

@@ -79,7 +79,7 @@ class CommentRequest(Message):
     comment: TextEntry = Field(default_factory=TextEntry, description="The comment.")
     context: Context = Field(default_factory=Context, description="What the comment answers.")
     languages: Languages = Field(
-        default_factory=list, description="The comment's languages. Unset: English."
+        default_factory=list, description="The comment's languages. Unset: it is detected."
     )
     client_token: str | None = Field(None, description="Comes back in the response.")
     community_id: str | None = Field(None, description="Accepted. It changes no score.")
@@ -102,6 +102,7 @@ class AnalyzeCommentResponse(Message):
         description="By name, in the order of the request."
     )
     languages: list[str] = Field(description="The language in which the comment was read.")
+    detected_languages: list[str] | None = Field(None, description="Absent if it was in doubt.")
     client_token: str | None = Field(None, description="As in the request.")
 
 

@@ -20,4 +20,16 @@ ccc-model train "$data/ccc_sample.csv" --out "$work/run" --start-from "$work/fir
     --toxicity "$data/civil_comments_sample.csv" --toxicity "$data/civil_comments_toxic.csv" \
     --rows rated=600 --rows toxicity=1600 --rows written=5000 --rows buried=400 \
     --natural wikipedia "$@"
-ccc-model export "$work/run" --out "$work/bundle" --label minilm-l6-thread
+ccc-model export "$work/run" --out "$work/full" --label minilm-l6-thread
+
+# The most texts of each source that the exits learn from. The very toxic sources teach them least.
+set --
+for source in measuring_hate=5000 hatexplain=3000 slurs=2000 edos=1500 wikipedia=13000 \
+    wikipedia_balanced=3500 reddit_misogyny=4000 github=1200 identity_templates=800 \
+    civil_attributes=0 fox_news=0 perspective_scores=0 toxichat=6000 diasafety=6000 convabuse=1500; do
+    set -- "$@" --corpus "$data/corpus/${source%=*}.jsonl" --rows "$source"
+done
+
+ccc-model add-exits "$work/full" "$data/ccc_sample.csv" --work "$work/exits" --out "$work/bundle" \
+    --toxicity "$data/civil_comments_sample.csv" --toxicity "$data/civil_comments_toxic.csv" \
+    --rows toxic=6000 --natural wikipedia "$@"

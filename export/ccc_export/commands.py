@@ -9,9 +9,11 @@ from typer import Argument, Option
 
 from ccc_core.errors import CccError
 from ccc_core.events.event import Markup
-from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
+from ccc_core.model import OnnxScorer
 from ccc_export.data.sources import Sources
 from ccc_export.data.splits import Part
+from ccc_export.exits.recipe import ExitRecipe
+from ccc_export.multilingual.recipe import MultilingualRecipe
 from ccc_export.study.settings import StudySettings
 from ccc_export.training.recipe import STUDENT_LAYERS, STUDENT_RECIPE, Recipe
 
@@ -39,8 +41,22 @@ Encoder = Annotated[str, Option(help="A Hugging Face encoder, by name or folder.
 Epochs = Annotated[int, Option(help="The most passes. The best one on validation posts is kept.")]
 MaxTokens = Annotated[int, Option(help="Tokens read at once, a multiple of 8.")]
 ToxicityRows = Annotated[int, Option(help="Toxicity-only posts in each epoch.")]
+BundleArgument = Annotated[Path, Argument(help="A bundle's folder, or a built-in one's name.")]
+JsonFlag = Annotated[bool, Option("--json", help="Print JSON, not tables.")]
+NewBundle = Annotated[Path, Option(help="A new folder for the bundle.")]
+Label = Annotated[str, Option(help="Starts the model's name in every decision.")]
+WorkFolder = Annotated[
+    Path, Option(help="Takes about 3 kB for each token. The same command resumes in it.")
+]
+MostRows = Annotated[
+    list[str] | None, Option(help="SOURCE=N: the most posts that it gives. Repeatable.")
+]
+Natural = Annotated[
+    list[str] | None, Option(help="A corpus source that is toxic at a forum's rate. Repeatable.")
+]
 
 _RECIPE, _STUDY = Recipe(), StudySettings()
+_EXITS, _MULTILINGUAL = ExitRecipe(), MultilingualRecipe()
 
 
 @app.command()
@@ -65,9 +81,7 @@ def train(
     rows: Annotated[
         list[str] | None, Option(help="SOURCE=N: that source's posts in each epoch. Repeatable.")
     ] = None,
-    natural: Annotated[
-        list[str] | None, Option(help="A corpus source to calibrate toxicity on. Repeatable.")
-    ] = None,
+    natural: Natural = None,
     epochs: Epochs = _RECIPE.epochs,
     learning_rate: float = _RECIPE.learning_rate,
     max_tokens: MaxTokens = _RECIPE.max_tokens,
@@ -88,7 +102,7 @@ def train(
     from ccc_export.training.train import train
 
     if head == "thread":
-        train_thread(sources, recipe, _folder(start_from) if start_from else None, out)
+        train_thread(sources, recipe, start_from, out)
     else:
         train(sources, recipe, out)
 
@@ -115,14 +129,17 @@ def distil(
     from ccc_export.training.distillation import distil
 
     sources = Sources(data, toxicity or [], unlabelled or [], markup=markup)
-    distil([_scorer(bundle) for bundle in teacher], sources, recipe, layers, out)
+    distil(list(map(OnnxScorer, teacher)), sources, recipe, layers, out)
 
 
 @app.command()
 def export(
     run: Annotated[Path, Argument(help="The folder that train or distil filled.")],
-    out: Annotated[Path, Option(help="A new folder for the bundle.")],
-    label: Annotated[str, Option(help="Starts the model's name in every decision.")] = "bertr",
+    out: NewBundle,
+    label: Label = "bertr",
+    language: Annotated[
+        list[str] | None, Option(help="One that you tested it on, if not English. Repeatable.")
+    ] = None,
     data: Annotated[
         list[Path] | None, Option(help="More rated posts to measure int8's cost on. Repeatable.")
     ] = None,
@@ -133,12 +150,74 @@ def export(
     from ccc_export.packaging.export import export
     from ccc_export.training.run import Run
 
-    print(export(Run(run), out, label, read_rated(data or [], markup)).name)
+    print(export(Run(run), out, label, read_rated(data or [], markup), language or []).name)
+
+
+@app.command()
+def add_exits(
+    bundle: Annotated[Path, Argument(help="A bundle of the thread head, as `export` wrote it.")],
+    data: Data,
+    work: WorkFolder,
+    out: NewBundle,
+    toxicity: Toxicity = None,
+    markup: MarkupFlag = "plain",
+    corpus: Corpus = None,
+    unlabelled: Unlabelled = None,
+    rows: MostRows = None,
+    natural: Natural = None,
+    exits: Annotated[int, Option(help="How many, one for each layer from 0.")] = _EXITS.exits,
+    epochs: int = _EXITS.epochs,
+    most_lost: Annotated[
+        float, Option(help="The share of flags that may be lost. More is faster.")
+    ] = _EXITS.most_lost,
+) -> None:
+    """Let plainly calm posts leave a bundle's encoder early, which doubles its speed."""
+    natural, corpus_rows = natural or [], _row_counts(rows or [])
+    recipe = _from_flags(ExitRecipe, locals())
+    from ccc_export.exits import train
+
+    sources = Sources(data, toxicity or [], unlabelled or [], corpus or [], markup)
+    print(train.add_exits(bundle, sources, recipe, work, out).name)
+
+
+@app.command()
+def multilingual(
+    data: Data,
+    work: WorkFolder,
+    out: NewBundle,
+    corpus: Corpus = None,
+    toxicity: Toxicity = None,
+    markup: MarkupFlag = "plain",
+    teacher: Annotated[Path, Option(help="The bundle that labels English posts.")] = Path("full"),
+    rows: MostRows = None,
+    natural: Natural = None,
+    languages: Annotated[
+        list[str], Option("--language", help="One that the bundle is to declare. Repeatable.")
+    ] = _MULTILINGUAL.languages,
+    encoder: Encoder = _MULTILINGUAL.encoder,
+    taps: Annotated[
+        list[int], Option("--tap", help="A layer that is read. Repeatable.")
+    ] = _MULTILINGUAL.taps,
+    frozen_layers: Annotated[
+        int, Option(help="How many of the lowest layers are not tuned.")
+    ] = _MULTILINGUAL.frozen_layers,
+    vocabulary: Annotated[int, Option(help="The tokens kept.")] = _MULTILINGUAL.vocabulary,
+    max_tokens: MaxTokens = _MULTILINGUAL.max_tokens,
+    epochs: int = _MULTILINGUAL.epochs,
+    label: Label = _MULTILINGUAL.label,
+) -> None:
+    """Make a bundle for other languages, with every output of the English one."""
+    natural, corpus_rows = natural or [], _row_counts(rows or [])
+    recipe = _from_flags(MultilingualRecipe, locals())
+    from ccc_export.multilingual.train import train_multilingual
+
+    sources = Sources(data, toxicity or [], corpus=corpus or [], markup=markup)
+    print(train_multilingual(teacher, sources, recipe, work, out).name)
 
 
 @app.command()
 def evaluate(
-    bundle: Annotated[Path, Argument(help="A bundle's folder, or 'default' for the built-in one.")],
+    bundle: BundleArgument,
     data: Annotated[list[Path] | None, Argument(help=_DATA_HELP)] = None,
     toxicity: Toxicity = None,
     markup: MarkupFlag = "plain",
@@ -154,7 +233,7 @@ def evaluate(
         Part | None,
         Option(help="Unset: the test part of a file that trained the bundle, all of any other."),
     ] = None,
-    json: Annotated[bool, Option("--json", help="Print JSON, not tables.")] = False,
+    json: JsonFlag = False,
 ) -> None:
     """Measure a bundle on labelled posts, with 95% intervals."""
     if not any((data, toxicity, corpus, written, threads, hatecheck)):
@@ -162,7 +241,30 @@ def evaluate(
     from ccc_export.evaluation.evaluate import evaluate
 
     sources = Sources(data or [], toxicity or [], corpus=corpus or [], markup=markup)
-    result = evaluate(_scorer(bundle), sources, part, hatecheck, written=written, threads=threads)
+    result = evaluate(
+        OnnxScorer(bundle), sources, part, hatecheck, written=written, threads=threads
+    )
+    print(result.model_dump_json(indent=2) if json else result.as_markdown())
+
+
+@app.command()
+def agreement(
+    bundle: BundleArgument,
+    files: Annotated[list[Path], Argument(help="Posts or events, as CSV or .jsonl.")],
+    against: Annotated[Path, Option(help="The bundle whose flags are taken as right.")] = Path(
+        "full"
+    ),
+    json: JsonFlag = False,
+) -> None:
+    """Count the flags that a bundle keeps of another's, and those that it adds."""
+    from ccc_export.evaluation.agreement import agreement_figures
+    from ccc_export.evaluation.result import Evaluation
+
+    scorer = OnnxScorer(bundle)
+    figures = agreement_figures(scorer, OnnxScorer(against), files)
+    result = Evaluation(
+        model=scorer.name, rated=None, toxicity=None, figures=figures, hatecheck=None
+    )
     print(result.model_dump_json(indent=2) if json else result.as_markdown())
 
 
@@ -190,14 +292,6 @@ def study(
 
     run_study(Sources(data, toxicity or [], markup=markup), settings, local_scorer(), work, out)
     print(out / "README.md")
-
-
-def _scorer(bundle: Path) -> OnnxScorer:
-    return OnnxScorer(_folder(bundle))
-
-
-def _folder(bundle: Path) -> Path:
-    return DEFAULT_BUNDLE if bundle == Path("default") else bundle
 
 
 def _row_counts(flags: list[str]) -> dict[str, int]:

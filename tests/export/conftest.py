@@ -6,6 +6,7 @@ import torch
 from ccc_export.cli import main
 from ccc_export.data.sources import Sources
 from ccc_export.packaging.export import export
+from ccc_export.thread.train import train_thread
 from ccc_export.training.train import train
 from tests.export import tiny
 
@@ -32,6 +33,25 @@ def run(encoder, rated_file, tmp_path_factory):
 def bundle(run, tmp_path_factory):
     folder = tmp_path_factory.mktemp("exported") / "bundle"
     export(run, folder, "tiny")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus_file(tmp_path_factory):
+    return tiny.write_replies(tmp_path_factory.mktemp("corpus") / "replies.jsonl")
+
+
+@pytest.fixture(scope="session")
+def thread_run(encoder, rated_file, corpus_file, bundle, tmp_path_factory):
+    recipe = tiny.recipe(encoder, head="thread", corpus_rows={"written": 30, "buried": 10})
+    sources = Sources([rated_file], corpus=[corpus_file])
+    return train_thread(sources, recipe, bundle, tmp_path_factory.mktemp("thread"))
+
+
+@pytest.fixture(scope="session")
+def thread_bundle(thread_run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exported") / "bundle"
+    export(thread_run, folder, "thread")
     return folder
 
 

@@ -15,32 +15,12 @@ from ccc_export.packaging.graph import pair_to_onnx
 from ccc_export.thread.labels import WRITTEN_LABELS
 from ccc_export.thread.network import ThreadBertr
 from ccc_export.thread.pools import gather
-from ccc_export.thread.train import train_thread
 from ccc_export.thread.warm_start import warm_start
 from ccc_export.training.batches import predict
 from ccc_export.training.network import TARGETS, Bertr
 from tests.export import tiny
 
 RUDE, CALM = "well the plan is stupid", "well the plan is fine"
-
-
-@pytest.fixture(scope="module")
-def corpus_file(tmp_path_factory):
-    return tiny.write_replies(tmp_path_factory.mktemp("corpus") / "replies.jsonl")
-
-
-@pytest.fixture(scope="module")
-def thread_run(encoder, rated_file, corpus_file, bundle, tmp_path_factory):
-    recipe = tiny.recipe(encoder, head="thread", corpus_rows={"written": 30, "buried": 10})
-    sources = Sources([rated_file], corpus=[corpus_file])
-    return train_thread(sources, recipe, bundle, tmp_path_factory.mktemp("thread"))
-
-
-@pytest.fixture(scope="module")
-def thread_bundle(thread_run, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("exported") / "bundle"
-    exporting.export(thread_run, folder, "thread")
-    return folder
 
 
 def test_it_learns_that_agreeing_is_as_bad_as_the_parent(

@@ -19,6 +19,7 @@ OPENINGS = ["well", "honestly", "today", "again", "look", "yes", "no", "frankly"
 SUBJECTS = ["plan", "budget", "mayor", "article", "bridge", "vote"]
 CALM = ["fine", "useful", "late"]
 RUDE = ["stupid", "idiotic"]
+SPANISH = ["bueno", "tonto"]
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
 
 
@@ -28,10 +29,25 @@ def build_encoder(folder: Path) -> Path:
     tokenizer.normalizer = normalizers.BertNormalizer()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    return _saved(tokenizer, folder)
+
+
+def build_multilingual_encoder(folder: Path) -> Path:
+    """A SentencePiece vocabulary, in which the Finnish words are there to be pruned."""
+    words = [*(f"suomi{n}" for n in range(30)), *OPENINGS, *SUBJECTS, *CALM, *RUDE, *SPANISH]
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", *(f"▁{word}" for word in words)]
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
+    tokenizer.add_special_tokens(pieces[:4])
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.post_processor = processors.BertProcessing(("</s>", 2), ("<s>", 0))
+    return _saved(tokenizer, folder)
+
+
+def _saved(tokenizer: Tokenizer, folder: Path) -> Path:
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     torch.manual_seed(0)
     config = BertConfig(
-        vocab_size=len(words),
+        vocab_size=tokenizer.get_vocab_size(),
         hidden_size=32,
         num_hidden_layers=2,
         num_attention_heads=2,
@@ -70,6 +86,14 @@ def write_replies(path: Path) -> Path:
                     "group": f"{opening} {subject}",
                 }
                 print(json.dumps(row), file=file)
+    return path
+
+
+def write_posts(path: Path, calm: list[str], rude: list[str], lang: str) -> Path:
+    with path.open("w") as file:
+        for words in itertools.product(OPENINGS, SUBJECTS, SUBJECTS, calm + rude):
+            row = {"text": " ".join(words), "toxicity": int(words[-1] in rude), "lang": lang}
+            print(json.dumps(row), file=file)
     return path
 
 

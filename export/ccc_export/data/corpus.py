@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ccc_core.errors import CccError, explain
 from ccc_core.events.event import Markup
+from ccc_core.events.languages import ENGLISH, language_code
 from ccc_export.data.files import parent_of, read_rows
 from ccc_export.data.markup import own_words
 from ccc_export.data.splits import Part, draw_part
@@ -24,6 +25,7 @@ class CorpusPost:
     part: Part
     parent: str = ""
     kind: str = ""
+    language: str = "en"
 
 
 class _Labels(BaseModel):
@@ -49,15 +51,19 @@ class _Row(_Labels):
     """Perspective's scores by attribute, which are compared with and never learnt."""
 
 
-def read_corpus(path: Path, markup: Markup = "plain") -> list[CorpusPost]:
-    """The file's English posts. Its name, less the suffix, names their source."""
-    posts = [post for post in read_rows(path, partial(_post, path.stem, markup)) if post]
+def read_corpus(
+    path: Path, markup: Markup = "plain", *, english_only: bool = True
+) -> list[CorpusPost]:
+    """The file's name, less the suffix, names its posts' source."""
+    posts = read_rows(path, partial(_post, path.stem, markup))
+    posts = [post for post in posts if post.language == ENGLISH or not english_only]
     if not any(post.labels for post in posts):
-        raise CccError(f"{path} has no English post with any of {', '.join(_Labels.model_fields)}")
+        which = "English post" if english_only else "post"
+        raise CccError(f"{path} has no {which} with any of {', '.join(_Labels.model_fields)}")
     return posts
 
 
-def _post(source: str, markup: Markup, fields: dict[str, Any]) -> CorpusPost | None:
+def _post(source: str, markup: Markup, fields: dict[str, Any]) -> CorpusPost:
     filled = {name: value for name, value in fields.items() if str(value).strip()}
     try:
         row = _Row.model_validate(filled)
@@ -65,8 +71,8 @@ def _post(source: str, markup: Markup, fields: dict[str, Any]) -> CorpusPost | N
         raise ValueError(explain(error)) from None
     if "text" not in fields:
         raise ValueError("has no text")
-    if not row.lang.lower().startswith("en"):
-        return None
+    if not (language := language_code(row.lang)):
+        raise ValueError(f"lang is {row.lang[:40]!r}, not a code such as en or pt-BR")
     labels = row.model_dump(include=set(_Labels.model_fields), exclude_none=True)
     if row.stance:
         labels["agrees"] = float(row.stance == "agrees")
@@ -75,4 +81,4 @@ def _post(source: str, markup: Markup, fields: dict[str, Any]) -> CorpusPost | N
         labels["perspective"] = row.perspective["TOXICITY"]
     text = own_words(filled, "text", markup)
     part = row.part or draw_part(text if row.group is None else str(row.group))
-    return CorpusPost(text, labels, source, part, parent_of(filled, markup), row.kind)
+    return CorpusPost(text, labels, source, part, parent_of(filled, markup), row.kind, language)

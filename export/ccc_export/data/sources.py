@@ -1,10 +1,11 @@
 """The files that one command was given."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ccc_core.errors import CccError
 from ccc_core.events.event import Markup
 from ccc_export.data.files import read_rated, read_toxicity
 from ccc_export.data.splits import Split
@@ -27,6 +28,11 @@ class Sources:
             f"{len(split.test)} kept for testing"
         )
         return split
+
+    def require_known(self, names: Iterable[str]) -> None:
+        known = ["rated", "toxicity", "toxic", "unlabelled", *(path.stem for path in self.corpus)]
+        if unknown := set(names).difference(known):
+            raise CccError(f"no source is named {min(unknown)}; there are {', '.join(known)}")
 
     def fingerprints(self) -> dict[str, dict[str, str]]:
         """File names by SHA-256, which identifies the data without revealing where it lay."""

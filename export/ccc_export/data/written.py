@@ -4,6 +4,7 @@ import random
 import re
 from pathlib import Path
 
+from ccc_core.events.languages import ENGLISH
 from ccc_export.data.splits import Part, draw
 
 FOLDER = Path(__file__).parents[1] / "written"
@@ -15,12 +16,16 @@ _SLOT = re.compile(r"\{(group|member|people|things)\}")
 class Written:
     """One part's lines, by kind. Validation holds back whole lines, and fillers too."""
 
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: Part, *languages: str) -> None:
+        """With no language named, English. Only English has every kind, and slots."""
         self._part = part
         self._folder = FOLDER / ("test" if part == "test" else "train")
+        self._languages = languages or (ENGLISH,)
 
     def lines(self, kind: str) -> list[str]:
-        return self._read(f"{kind}.txt")
+        names = (f"{'.' if each == ENGLISH else each}/{kind}.txt" for each in self._languages)
+        present = (name for name in names if (self._folder / name).exists())
+        return [line for name in present for line in self._read(name)]
 
     def posts(self, kind: str, rng: random.Random, fillings: int = 1) -> list[str]:
         """Each line once, or `fillings` times if it has slots to fill."""

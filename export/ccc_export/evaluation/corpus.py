@@ -3,19 +3,23 @@
 import random
 from collections.abc import Sequence
 
+from ccc_core.events.languages import ENGLISH
 from ccc_core.model.scores import Scorer
 from ccc_export.data.corpus import CorpusPost
 from ccc_export.evaluation.figures import Figure, percentage, roc_auc
+from ccc_export.evaluation.languages import language_figures
 from ccc_export.evaluation.routes import decide
 from ccc_export.thread.outputs import ATTRIBUTES
 
 
 def corpus_figures(scorer: Scorer, posts: Sequence[CorpusPost]) -> list[Figure]:
     figures = []
-    for kind in sorted({post.kind for post in posts}):
-        name = f"{posts[0].source}, {kind}" if kind else posts[0].source
-        chosen = [post for post in posts if post.kind == kind]
-        figures += _in_context(scorer, name, chosen) + _alone(scorer, name, chosen)
+    for language, kind in sorted({(post.language, post.kind) for post in posts}):
+        chosen = [post for post in posts if (post.language, post.kind) == (language, kind)]
+        is_english = language == ENGLISH
+        name = ", ".join(filter(None, [posts[0].source, "" if is_english else language, kind]))
+        figures += _in_context(scorer, name, chosen)
+        figures += (_alone if is_english else language_figures)(scorer, name, chosen)
     return figures
 
 

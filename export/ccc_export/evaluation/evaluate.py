@@ -9,6 +9,7 @@ import numpy as np
 
 from ccc_core.errors import CccError
 from ccc_core.events.event import Markup
+from ccc_core.events.languages import ENGLISH
 from ccc_core.model import OnnxScorer
 from ccc_core.rollout.intervals import bootstrap
 from ccc_export.data.corpus import CorpusPost, read_corpus
@@ -66,7 +67,10 @@ def evaluate(
     for path in sources.corpus:
         figures += corpus_figures(scorer, select([path], _read_corpora))
     if written:
-        figures += written_figures(scorer, Written(part or "test"))
+        for language in scorer.languages:
+            found = written_figures(scorer, Written(part or "test", language))
+            prefix = "" if language == ENGLISH else f"{language}: "
+            figures += [each.model_copy(update={"name": prefix + each.name}) for each in found]
     if threads:
         figures += thread_figures(scorer, threads)
     cases = judge_hatecheck(scorer, hatecheck) if hatecheck else []
@@ -80,7 +84,7 @@ def evaluate(
 
 
 def _read_corpora(paths: list[Path], markup: Markup) -> list[CorpusPost]:
-    return [post for path in paths for post in read_corpus(path, markup)]
+    return [post for path in paths for post in read_corpus(path, markup, english_only=False)]
 
 
 def _part(post: RatedPost | ToxicityPost | CorpusPost) -> Part:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ccc_core import Router
+from ccc_core.events.languages import ENGLISH
 from ccc_core.model.scores import Scorer
 from ccc_core.records import Decision
 from ccc_export.data.files import read_rows
@@ -39,7 +40,8 @@ def written_figures(scorer: Scorer, written: Written) -> list[Figure]:
     def replies(kinds: Sequence[str], parent_kind: str) -> list[Decision]:
         texts = [text for kind in kinds for text in written.posts(kind, rng)]
         parents = written.posts(parent_kind, rng, _FILLINGS)
-        return decide(scorer, ((text, rng.choice(parents)) for text in texts * _PARENTS_OF_A_REPLY))
+        texts *= _PARENTS_OF_A_REPLY if parents else 0
+        return decide(scorer, ((text, rng.choice(parents)) for text in texts))
 
     figures = []
     for name, kinds, parent in (
@@ -71,6 +73,8 @@ def thread_figures(scorer: Scorer, path: Path) -> list[Figure]:
     decisions = list(Router(scorer).route(read_rows(path, dict)).values())
     replies = [each for each in decisions if each.context.status != "root"]
     figures = percentage(f"{path.name}: flagged", map(flagged, decisions))
+    foreign = (each.language not in (None, ENGLISH) for each in decisions)
+    figures += percentage(f"{path.name}: taken for another language than English", foreign)
     in_thread_review = (each.route == "review_thread" for each in replies)
     figures += percentage(f"{path.name}: replies in thread review", in_thread_review)
     for reason in sorted({each.reason for each in decisions if flagged(each)}):

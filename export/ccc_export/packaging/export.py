@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from ccc_core.errors import CccError
+from ccc_core.events.languages import language_code
 from ccc_core.model.bundle import Bundle, checksums, require_vacant
 from ccc_core.model.manifest import LABEL_PATTERN, Manifest, Output, Probe, Windows
 from ccc_core.model.quantiles import measure_quantiles
@@ -28,11 +29,20 @@ from ccc_export.training.run import Run
 _LIBRARIES = ("ccc-router", "torch", "transformers", "tokenizers", "onnx", "onnxruntime")
 
 
-def export(run: Run, folder: Path, label: str, gate_posts: Sequence[RatedPost] = ()) -> Manifest:
+def export(
+    run: Run,
+    folder: Path,
+    label: str,
+    gate_posts: Sequence[RatedPost] = (),
+    languages: Sequence[str] = (),
+) -> Manifest:
     """The run's validation posts give the quantiles and, with `gate_posts`, the cost of int8."""
     if not re.fullmatch(LABEL_PATTERN, label):
         raise CccError("a label is up to 48 letters, digits, dots, dashes and underscores")
     require_vacant(folder)
+    codes = [language_code(tag) or "" for tag in languages]
+    if not all(codes):
+        raise CccError(f"--language: {languages[codes.index('')]!r} is not a code such as de")
     model = run.model(ThreadBertr if run.plan().recipe.head == "thread" else Bertr)
     validation = run.outcome().validation
     tokenizer = model.tokenizer.to_str().encode()
@@ -43,6 +53,8 @@ def export(run: Run, folder: Path, label: str, gate_posts: Sequence[RatedPost] =
     # A model that reads no parent stays in format 1, which every release can run.
     pair = pair_to_onnx(model.pair) if isinstance(model, ThreadBertr) else None
     outputs = list(get_args(Output)) if pair else None
+    if codes and not pair:
+        raise CccError("only a model of the thread head can declare its languages")
     checks = {}
 
     def checked(graph_bytes: bytes, precision: str, tolerance: float) -> Reader:
@@ -74,10 +86,11 @@ def export(run: Run, folder: Path, label: str, gate_posts: Sequence[RatedPost] =
         for reading in readings[: len(validation)]
     ]
     manifest = Manifest(
-        format_version=2 if outputs else 1,
+        format_version=3 if codes else 2 if outputs else 1,
         label=label,
         encoder=model.recipe.encoder,
         outputs=outputs,
+        languages=codes or None,
         checksums=checksums(int8, tokenizer, pair),
         windows=windows,
         quantiles=measure_quantiles(priorities, labels.weight.tolist(), "validation replies"),

@@ -74,20 +74,29 @@ def to_onnx(model: Bertr) -> bytes:
 
 def pair_to_onnx(head: PairHead) -> bytes:
     """A graph from a reply's embedding and its parent's. It is small, and stays in float32."""
-    embeddings = tuple(torch.zeros(2, 1, head.reply.in_features))
-    names = list(head.eval()(*embeddings))
+    reply, parent = torch.zeros(2, 1, head.reply.in_features)
+    inputs = {"reply": reply, "parent": parent}
+    return bytes(trace(head, inputs, list(head.eval()(**inputs))).SerializeToString())
+
+
+def trace(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]) -> onnx.ModelProto:
+    """A float32 graph for one row. An input that has tokens may have any number of them."""
+    by_token = [
+        name for name, each in inputs.items() if each.dim() == 3 or each.dtype == torch.long
+    ]
     traced = io.BytesIO()
     with _quiet():
         torch.onnx.export(
-            head,
-            embeddings,
+            module.eval(),
+            tuple(inputs.values()),
             traced,  # type: ignore[arg-type]
-            input_names=["reply", "parent"],
-            output_names=names,
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: {1: "tokens"} for name in by_token},
             opset_version=17,
             dynamo=False,
         )
-    return traced.getvalue()
+    return onnx.load_from_string(traced.getvalue())
 
 
 def to_int8(graph: bytes) -> bytes:

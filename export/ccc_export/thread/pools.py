@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ccc_export.data.corpus import CorpusPost
+from ccc_export.data.english import held_out_texts
 from ccc_export.data.splits import Split, identity
 from ccc_export.thread.labels import posts_alone
 from ccc_export.thread.objective import MADE_UP, RATED, TOXICITY, UNLABELLED, Post
@@ -52,8 +53,3 @@ def gather(
         return rng.sample(posts, len(posts))
 
     return {source: learnable(source) for source in recipe.corpus_rows if source not in MADE_UP}
-
-
-def held_out_texts(corpus: Sequence[CorpusPost]) -> set[str]:
-    posts = [post for post in corpus if post.part != "train"]
-    return {identity(text) for post in posts for text in (post.text, post.parent)}

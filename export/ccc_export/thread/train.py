@@ -10,6 +10,7 @@ import torch
 from ccc_core.errors import CccError
 from ccc_core.model import OnnxScorer
 from ccc_export.data.corpus import CorpusPost, read_corpus
+from ccc_export.data.english import held_out_texts
 from ccc_export.data.files import read_unlabelled
 from ccc_export.data.sources import Sources
 from ccc_export.data.splits import Split, identity, part_of
@@ -19,7 +20,7 @@ from ccc_export.thread.network import ThreadBertr
 from ccc_export.thread.objective import MADE_UP, SHARES, PostObjective
 from ccc_export.thread.pair_fit import fit_pair_head
 from ccc_export.thread.pairs import corpus_pairs, rated_pairs, written_pairs
-from ccc_export.thread.pools import gather, held_out_texts
+from ccc_export.thread.pools import gather
 from ccc_export.thread.warm_start import warm_start
 from ccc_export.training.batches import predict
 from ccc_export.training.calibration import calibrate_toxicity

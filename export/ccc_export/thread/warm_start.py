@@ -1,5 +1,6 @@
 """Starts a network from a bundle, by turning its int8 weights back into floats."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -36,9 +37,11 @@ def warm_start(model: ThreadBertr, folder: Path) -> None:
 
 def _weights(graph: onnx.GraphProto) -> dict[str, Tensor]:
     """By the names and in the layout that torch gave them."""
-    stored = {each.name: to_array(each) for each in graph.initializer}
+    scopes = list(_with_branches(graph))
+    stored = {each.name: to_array(each) for scope in scopes for each in scope.initializer}
     # The exporter numbers a layer's matrix, and leaves its name on the operator that uses it.
-    layers = {node.input[1]: node.name for node in graph.node if node.op_type.startswith("MatMul")}
+    products = (node for scope in scopes for node in scope.node if "MatMul" in node.op_type)
+    layers = {node.input[1]: node.name for node in products}
     weights = {}
     for name, values in stored.items():
         if name.endswith("_quantized"):
@@ -60,6 +63,14 @@ def _weights(graph: onnx.GraphProto) -> dict[str, Tensor]:
         else:
             weights[name] = tensor
     return weights
+
+
+def _with_branches(graph: onnx.GraphProto) -> Iterator[onnx.GraphProto]:
+    """In a graph with exits, the layers lie in the branches that take none."""
+    yield graph
+    for attribute in (each for node in graph.node for each in node.attribute):
+        if attribute.HasField("g"):
+            yield from _with_branches(attribute.g)
 
 
 def _torch_name(operator: str) -> str:

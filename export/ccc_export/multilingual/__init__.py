@@ -1,0 +1,1 @@
+"""The bundle for other languages: a pruned multilingual encoder under a ladder."""

@@ -1,40 +1,32 @@
-"""`make bench EVENTS=FILE`: prints the figures of docs/ops/performance.md, and draws its plot."""
+"""`python -m tests.benchmarks RATED.csv`: speed beside quality, and the plot of the docs."""
 
 import json
 import sys
-from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from tests.benchmarks import model_speed, stream_speed
-from tests.support import DATA, ROOT
+from tests.benchmarks import model_speed
+from tests.benchmarks.rig import unseen_posts
+from tests.support import ROOT
 
-LABELS = {
-    "baseline": "bert-base, transformers",
-    "bert_base_int8": "bert-base, fused int8 ONNX",
-    "ccc_route": "ccc route",
-}
+POSTS = 600
 
 
 def plot(figures, path):
-    rates, times = figures["posts_per_cpu_second"], figures["times_baseline"]
-    figure = Figure(figsize=(7, 2.2), layout="constrained")
+    systems = figures["systems"]
+    figure = Figure(figsize=(7.5, 2.4), layout="constrained")
     axes = figure.subplots()
-    bars = axes.barh(
-        [LABELS[name] for name in rates], rates.values(), color=["#999", "#999", "#26a"]
-    )
-    axes.bar_label(bars, [f"{rates[name]:.0f} ({times[name]:.1f}×)" for name in rates], padding=4)
+    rates = [each["posts_per_cpu_second"] for each in systems.values()]
+    bars = axes.barh(list(systems), rates, color=["#999"] * (len(systems) - 1) + ["#26a"])
+    label = "{posts_per_cpu_second:.0f} ({times_baseline:.1f}×), AUC {toxicity_auc:.1f}"
+    axes.bar_label(bars, [label.format_map(each) for each in systems.values()], padding=4)
     axes.set(xlabel=f"Posts per CPU-second, one thread, {figures['processor']['name']}")
-    axes.margins(x=0.2)
+    axes.margins(x=0.45)
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
-    path.parent.mkdir(exist_ok=True)
     figure.savefig(path, dpi=130)
 
 
-events = Path(sys.argv[1]) if sys.argv[1:] else DATA / "wiki_threads.jsonl"
-if not events.exists():
-    sys.exit("name a JSON Lines file of real events: make bench EVENTS=FILE")
-results = {"model": model_speed.measure(events), "stream": stream_speed.measure(events)}
+results = model_speed.measure(unseen_posts(sys.argv[1])[:POSTS])
 print(json.dumps(results, indent=2))
-plot(results["model"], ROOT / "docs" / "images" / "speed.png")
+plot(results, ROOT / "docs" / "images" / "speed.png")

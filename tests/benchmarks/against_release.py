@@ -1,34 +1,41 @@
-"""`python -m tests.benchmarks.against_release EVENTS`: the built-in model beside the first one.
+"""`python -m tests.benchmarks.against_release FILE...`: `ccc route` beside the first release's.
 
-`ccc route` runs the file under each in turn, so that a change in the machine's pace hits both.
+They take turns on stretches of each file, so that a change in the machine's pace hits them alike.
 """
 
 import json
 import sys
-import tempfile
+from collections import Counter
 from pathlib import Path
 
-from ccc_core.model import DEFAULT_BUNDLE
-from tests.benchmarks.rig import route_seconds
-from tests.support.release import unpack_first_release
+from tests.benchmarks.rig import first_release, lines_of, processor, route
 
-ROUNDS = 3
+POSTS, ROUNDS = 1500, 3
 
 
-def measure(lines, bundles):
-    seconds = dict.fromkeys(bundles, 0.0)
-    for _ in range(ROUNDS):
-        for name, folder in bundles.items():
-            flags = "--model", folder
-            seconds[name] += route_seconds(lines, *flags) - route_seconds([], *flags)
+def measure(lines, release):
+    def stating(language, stretch):
+        return [json.dumps(json.loads(line) | {"language": language}).encode() for line in stretch]
+
+    size, seconds = -(-len(lines) // ROUNDS), Counter()
+    for start in range(0, len(lines), size):
+        stretch = lines[start : start + size]
+        for name, given, flags, code in (
+            ("first release", stretch, (), release),
+            ("default", stretch, (), None),
+            ("default, with no language to detect", stating("en", stretch), (), None),
+            ("multilingual", stretch, ("--model", "multilingual"), None),
+        ):
+            seconds[name] += route(given, *flags, code=code).seconds
+            seconds[name] -= route([], *flags, code=code).seconds
     return {
-        "posts_per_cpu_second": {name: ROUNDS * len(lines) / s for name, s in seconds.items()},
-        "built_in_over_first": seconds["first"] / seconds["built_in"],
+        "posts": len(lines),
+        "posts_per_cpu_second": {name: len(lines) / each for name, each in seconds.items()},
+        "times_the_release": {name: seconds["first release"] / s for name, s in seconds.items()},
     }
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        first = unpack_first_release(Path(folder)) / "ccc_core/model/default"
-        lines = Path(sys.argv[1]).read_bytes().splitlines()
-        print(json.dumps(measure(lines, {"first": first, "built_in": DEFAULT_BUNDLE}), indent=2))
+    with first_release() as code:
+        found = {Path(file).name: measure(lines_of(file)[:POSTS], code) for file in sys.argv[1:]}
+    print(json.dumps({"processor": processor()} | found, indent=2))

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import confluent_kafka as kafka
 
-from ccc_core.model import OnnxScorer
+from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
+from ccc_core.model.windows import WindowCutter
 from tests.benchmarks.rig import cpu_seconds, fresh_forum, resident_mb, route_seconds
 from tests.support import eventually
 
 EVENTS = 2000
 LATENCY_SECONDS = 20
-ONE_THREAD = {"threads": 1}
+ONE_THREAD = {"threads": 1, "multilingual_model": "none"}
 
 
 def endless(events):
@@ -32,7 +33,7 @@ def drain(forum, worker, events):
     goal = worker.metric("ccc_end_to_end_seconds_count") + len(events)
     started, cpu_before = time.monotonic(), cpu_seconds(worker)
     forum.publish(events)
-    eventually(lambda: worker.metric("ccc_end_to_end_seconds_count") >= goal, 3600, pause=0.1)
+    eventually(lambda: worker.metric("ccc_end_to_end_seconds_count") >= goal, 3600, pause=0.3)
     return time.monotonic() - started, cpu_seconds(worker) - cpu_before
 
 
@@ -60,17 +61,18 @@ def latencies(forum, events, rate):
             comment_id = message.key().decode()
             seconds.setdefault(comment_id, time.monotonic() - sent[comment_id])
     consumer.close()
-    return list(seconds.values())
+    return seconds
 
 
-def scorer_latencies(events, rate):
-    """The floor: the same arrivals, queueing for the model and for nothing else."""
-    scorer, free_at = OnnxScorer(), 0.0
-    for number, event in enumerate(events):
-        arrived, started = number / rate, time.perf_counter()
-        scorer.score(event["text"])
-        free_at = max(free_at, arrived) + time.perf_counter() - started
-        yield free_at - arrived
+def of_one_window(events):
+    scorer = OnnxScorer()
+    cutter = WindowCutter((DEFAULT_BUNDLE / "tokenizer.json").read_bytes(), scorer.manifest.windows)
+    return [event for event in events if len(cutter.cut(event["text"])) == 1]
+
+
+def percentiles_ms(seconds):
+    found = statistics.quantiles(seconds, n=100)
+    return {"p50": 1000 * found[49], "p99": 1000 * found[98], "ratio": found[98] / found[49]}
 
 
 def measure(events_file):
@@ -94,17 +96,15 @@ def measure(events_file):
     with fresh_forum() as forum:
         forum.worker(**ONE_THREAD).ready()
         paced = list(islice(events, int(top_rate / 2 * LATENCY_SECONDS)))
-        percentiles = statistics.quantiles(latencies(forum, paced, top_rate / 2), n=100)
-    floor = statistics.quantiles(scorer_latencies(paced, top_rate / 2), n=100)
+        waits = latencies(forum, paced, top_rate / 2)
     return {
         "events": size,
         "route_per_cpu_second": size / statistics.mean(route_cpu),
         "worker_per_cpu_second": size / statistics.mean(worker_cpu),
         "worker_share_of_route": sum(route_cpu) / sum(worker_cpu),
         "top_rate_per_second": top_rate,
-        "p50_ms_at_half_rate": 1000 * percentiles[49],
-        "p99_ms_at_half_rate": 1000 * percentiles[98],
-        "p99_ms_for_the_model_alone": 1000 * floor[98],
+        "ms_at_half_rate": percentiles_ms(waits.values()),
+        "ms_for_one_window": percentiles_ms([waits[each["id"]] for each in of_one_window(paced)]),
         "time_at_ten_times_the_events": long_wall / statistics.mean(walls),
         "worker_resident_mb": memory,
         "worker_start_seconds": worker_start,

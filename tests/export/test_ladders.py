@@ -31,8 +31,10 @@ def figures(report):
 
 
 def test_exits_keep_the_flags_and_the_weights(
-    ccc_model, thread_bundle, rated_file, encoder, tmp_path
+    ccc_model, thread_bundle, rated_file, encoder, tmp_path, monkeypatch
 ):
+    # The tiny pair head has learnt so little that every calm post would be a near miss.
+    monkeypatch.setattr("ccc_export.exits.risk._STEEPNESS", 50)
     posts = tiny.write_posts(tmp_path / "posts.jsonl", tiny.CALM, tiny.RUDE[:1], "en")
     given = thread_bundle, rated_file, "--corpus", posts, "--natural", "posts", "--exits", 2
     status, name = ccc_model(

@@ -26,7 +26,7 @@ def halve(content):
         ("manifest.json", halve, "not valid JSON"),
         ("manifest.json", lambda _: b"[]", "no format version"),
         ("manifest.json", lambda old: old.replace(b" 0.0", b" 0.1", 1), "json fails its checksum"),
-        ("manifest.json", lambda old: old.replace(b'n": 2,', b'n": 3,', 1), "version 3 is newer"),
+        ("manifest.json", lambda old: old.replace(b'n": 3,', b'n": 4,', 1), "version 4 is newer"),
     ],
 )
 def test_damage_is_refused_in_one_line(bundle_copy, file, damage, cause):

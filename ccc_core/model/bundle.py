@@ -14,8 +14,9 @@ from ccc_core.model.manifest import FORMAT_VERSION, Manifest
 from ccc_core.storage.atomic import atomically
 
 DEFAULT_BUNDLE = Path(__file__).parent / "default"
-# `full` is the default bundle with its exits shut.
-NAMES = DEFAULT, FULL, MULTILINGUAL = "default", "full", "multilingual"
+NAMES = DEFAULT, FAST, FULL, MULTILINGUAL = "default", "fast", "full", "multilingual"
+# `fast` is the default bundle with its exits opened wider, and `full` with them shut.
+_EXIT_BARS = {FAST: -7.75, FULL: None}
 MODEL_FILE = "model.onnx"
 PAIR_FILE = "pair.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -99,8 +100,9 @@ def _located(folder: Path) -> Path:
 
 def read_manifest(folder: Path) -> Manifest:
     manifest = _parse_manifest(located := _located(folder))
-    if located != folder and str(folder) == FULL:
-        return manifest.model_copy(update={"label": f"{manifest.label}-full", "exit_bar": None})
+    if located != folder and (name := str(folder)) in _EXIT_BARS:
+        exits = {"exit_bar": _EXIT_BARS[name], "exit_tokens": None}
+        return manifest.model_copy(update={"label": f"{manifest.label}-{name}", **exits})
     return manifest
 
 

@@ -70,6 +70,8 @@ class Manifest(BaseModel, frozen=True):
     """Those that it was tested on, from format 3 on. An earlier bundle reads English."""
     exit_bar: FiniteFloat | None = None
     """The risk, as a logit for each token, below which a post leaves the encoder early."""
+    exit_tokens: Annotated[int, Field(ge=0)] | None = None
+    """A post with fewer never leaves early."""
     checksums: dict[str, str]
     windows: Windows
     quantiles: Quantiles
@@ -92,7 +94,7 @@ class Manifest(BaseModel, frozen=True):
     @property
     def name(self) -> str:
         """The label, and a digest of everything that can change a decision."""
-        fields = {"outputs", "languages", "exit_bar", "checksums", "windows", "quantiles"}
-        decisive = self.model_dump(include=fields, exclude_none=True)
+        fields = {"outputs", "languages", "checksums", "windows", "quantiles"}
+        decisive = self.model_dump(include=fields | {"exit_bar", "exit_tokens"}, exclude_none=True)
         digest = hashlib.sha256(orjson.dumps(decisive, option=orjson.OPT_SORT_KEYS))
         return f"{self.label}-{digest.hexdigest()[:10]}"

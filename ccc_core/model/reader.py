@@ -42,12 +42,14 @@ class Reader:
         pair: Graph | None = None,
         outputs: Sequence[Output] | None = None,
         exit_bar: float | None = None,
+        exit_tokens: int | None = None,
     ) -> None:
         self._cutter = cutter
         self._graph = graph
         self._pair = pair
         self._outputs = outputs
         self._bar = NO_EXIT if exit_bar is None else np.array(exit_bar, dtype=np.float32)
+        self._exit_tokens = exit_tokens or 0
 
     def read(self, text: str, parent: str | None = None) -> Reading:
         """With no exit taken, as probes and the export gate need it."""
@@ -77,6 +79,8 @@ class Reader:
     def _encode(self, text: str, bar: Floats) -> Encoded:
         """One window a call: int8 takes its scale from the batch, so neighbours would leak in."""
         windows, cut = self._cutter.windowed(undisguise(ends_of(text)) if self._outputs else text)
+        if len(windows[0]) < self._exit_tokens:
+            bar = NO_EXIT
         runs = [run_window(self._graph, window, bar) for window in windows]
         if self._outputs and "toxicity" in self._outputs:
             runs += self._buried_remarks(windows, runs, bar)

@@ -42,6 +42,7 @@ class OnnxScorer:
                 Graph(bundle.pair, 1, provider) if bundle.pair else None,
                 bundle.manifest.outputs,
                 bundle.manifest.exit_bar,
+                bundle.manifest.exit_tokens,
             )
             self.check_probes()
         except CccError:

@@ -170,8 +170,11 @@ def add_exits(
     most_lost: Annotated[
         float, Option(help="The share of flags that may be lost. More is faster.")
     ] = _EXITS.most_lost,
+    shortest: Annotated[
+        int, Option(help="The fewest tokens of a post that may leave. Fewer is faster.")
+    ] = _EXITS.shortest,
 ) -> None:
-    """Let plainly calm posts leave a bundle's encoder early, which doubles its speed."""
+    """Speed a bundle up, by letting plainly calm posts leave its encoder early."""
     natural, corpus_rows = natural or [], _row_counts(rows or [])
     recipe = _from_flags(ExitRecipe, locals())
     from ccc_export.exits import train

@@ -24,6 +24,7 @@ def measure(lines, release):
             ("first release", stretch, (), release),
             ("default", stretch, (), None),
             ("default, with no language to detect", stating("en", stretch), (), None),
+            ("fast", stretch, ("--model", "fast"), None),
             ("multilingual", stretch, ("--model", "multilingual"), None),
         ):
             seconds[name] += route(given, *flags, code=code).seconds

@@ -38,7 +38,7 @@ def test_exits_keep_the_flags_and_the_weights(
     posts = tiny.write_posts(tmp_path / "posts.jsonl", tiny.CALM, tiny.RUDE[:1], "en")
     given = thread_bundle, rated_file, "--corpus", posts, "--natural", "posts", "--exits", 2
     status, name = ccc_model(
-        "add-exits", *given, "--work", tmp_path / "w", "--out", tmp_path / "out"
+        "add-exits", *given, "--shortest", 0, "--work", tmp_path / "w", "--out", tmp_path / "out"
     )
     before, after = OnnxScorer(thread_bundle), OnnxScorer(tmp_path / "out")
     assert (status, name.strip(), after.manifest.format_version) == (0, after.name, 3)

@@ -65,7 +65,7 @@ def add_exits(start: Path, sources: Sources, recipe: ExitRecipe, work: Path, out
         checkpoint_for(work, bundle.manifest.name, plan),
     )
     flagged = margins(bundle, validation, parent) >= 0
-    made = packaged(bundle, exits, validation, flagged, recipe.most_lost, plan)
+    made = packaged(bundle, exits, validation, flagged, recipe, plan)
     made.write(out)
     return made.manifest
 
@@ -75,14 +75,14 @@ def packaged(
     exits: Exits,
     validation: Sequence[Tapped],
     flagged: Tensor,
-    most_lost: float,
+    recipe: ExitRecipe,
     plan: JsonValue,
 ) -> Bundle:
     """Its quantiles and probes stay, since a post that could be flagged is still read in full."""
     outputs = predict(exits, validation)
     tokens = torch.tensor([float(len(each.ids)) for each in validation])
-    bar = highest_bar(outputs[..., 0], tokens, flagged, most_lost)
-    say(f"{sum(bar.share_leaving):.0%} leave early, and {bar.flags_lost} of {bar.flags} flags go")
+    bar = highest_bar(outputs[..., 0], tokens, flagged, recipe.most_lost)
+    say(f"{sum(bar.share_leaving):.0%} could leave, and {bar.flags_lost} of {bar.flags} flags go")
     model = with_exits(bundle.model, exits)
     graph = Graph(model)
     for window, expected in zip(validation[:_GATE_WINDOWS], outputs, strict=False):
@@ -91,6 +91,7 @@ def packaged(
     changes = {
         "format_version": FORMAT_VERSION,
         "exit_bar": bar.height,
+        "exit_tokens": recipe.shortest,
         "languages": before.tested_languages,
         "checksums": checksums(model, bundle.tokenizer, bundle.pair),
         "metrics": before.metrics | {"exits": bar._asdict()},

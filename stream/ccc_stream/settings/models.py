@@ -20,7 +20,7 @@ _MOST_USEFUL_THREADS = 4
 class ModelSettings(Settings):
     model: Path | None = Field(
         None,
-        description="A bundle's folder, or default, full or multilingual. Unset: default.",
+        description="A bundle's folder, or default, fast, full or multilingual. Unset: default.",
     )
     multilingual_model: Path | None = Field(
         None,

@@ -86,8 +86,7 @@ def test_a_parent_that_was_scored_is_not_encoded_again(monkeypatch):
         Graph, "run", lambda self, **given: calls.append(given) or run(self, **given)
     )
     assert warm.read("Quite right.", HATEFUL) == expected
-    # The reply is read twice if it leaves early, since its parent is abusive.
-    assert len({given["input_ids"].tobytes() for given in calls if "input_ids" in given}) == 1
+    assert sum("input_ids" in given for given in calls) == 1
 
 
 def test_a_parent_is_read_alike_however_it_comes(default_scorer, decide):

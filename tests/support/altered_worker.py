@@ -104,15 +104,15 @@ def score_with_faults():
     """The post `poison` raises. After the post `ruin`, every post does."""
     ruined = []
 
-    def alone(self, text):
+    def encode(self, text, bar):
         if text == "ruin":
             ruined.append(text)
         if ruined or text.startswith("poison"):
             raise RuntimeError(text)
-        return sound(self, text)
+        return sound(self, text, bar)
 
     # Below the scorer's cache, where a broken runtime would fail the probes as well.
-    sound, Reader.alone = Reader.alone, alone
+    sound, Reader._encode = Reader._encode, encode
 
 
 if __name__ == "__main__":

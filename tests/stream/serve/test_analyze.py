@@ -143,9 +143,9 @@ def test_the_middle_of_a_text_that_the_model_would_cut_is_read(api, words):
         (analysis("a", "TOXICITY", "SPAM"), "INVALID_REQUEST", "Unknown requested attribute: SPAM"),
         (analysis("a", IN_CONTEXT), "INVALID_REQUEST", f"Attribute {IN_CONTEXT} needs"),
         (
-            analysis("a", languages=["de"]),
+            analysis("a", languages=["ru"]),
             "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
-            "Attribute TOXICITY does not support request languages: de",
+            "Attribute TOXICITY does not support request languages: ru",
         ),
         (
             analysis("a", requestedAttributes={"TOXICITY": {"scoreType": "RAW"}}),
@@ -172,7 +172,7 @@ def test_errors_are_perspectives(api, body, error_type, message):
 def test_what_cannot_be_scored_can_be_dropped(api):
     names = "SPAM", "TOXICITY", IN_CONTEXT
     assert api.analyze("toxic", *names, dropUnsupportedAttributes=True).scores == {"TOXICITY": 0.8}
-    assert api.analyze("a", *names, dropUnsupportedAttributes=True, languages=["de"]).scores == {}
+    assert api.analyze("a", *names, dropUnsupportedAttributes=True, languages=["ru"]).scores == {}
 
 
 def test_a_model_without_an_output_gets_no_invented_score():

@@ -3,7 +3,7 @@
 import json
 import time
 
-from tests.support import TINY_BUNDLE, eventually
+from tests.support import TINY_BUNDLE
 from tests.support.events import RUDE, chains, comment, minute
 from tests.support.proxy import TOO_LARGE
 
@@ -60,16 +60,23 @@ def test_a_slow_scorer_pauses_the_fetch_and_keeps_its_place_in_the_group(forum):
     forum.alteration = "score_slowly"
     gate = forum.folder / "gate"
     events = [comment("slow", text=f"wait for {gate}"), *chains(threads=600, depth=3)]
-    worker = forum.worker(session_seconds=6, model=TINY_BUNDLE)
-    for start, end in ((0, 1), (1, 201), (201, 301)):
-        forum.publish(events[start:end])
-        eventually(lambda end=end: len(forum.read(forum.names.by_thread)) >= min(end, 258))
+    worker = forum.worker(session_seconds=6, model=TINY_BUNDLE).ready()
 
-    forum.publish(events[301:])
-    held_since = time.monotonic()
-    eventually(lambda: time.monotonic() - held_since > 7)  # Longer than the session.
-    assert len(forum.read(forum.names.by_thread)) < len(events)
+    def is_taken_in(count):
+        since = time.monotonic()
+        while len(forum.read(forum.names.by_thread)) < count:
+            if time.monotonic() - since > 7:  # Longer than the session.
+                return False
+            time.sleep(0.2)
+        return True
 
+    published = 0
+    while is_taken_in(published):
+        assert published < len(events), "the fetch was never paused"
+        forum.publish(more := events[published : published + 150])
+        published += len(more)
+
+    forum.publish(events[published:])
     gate.touch()
     forum.settle()
     assert len(forum.records()) == len(events)

@@ -79,7 +79,8 @@ class Rung(nn.Module):
         words = self.norm(carried) if mask is None else self.norm(carried) * mask
         edge = torch.zeros_like(words[:, :1])
         before, after = torch.cat([edge, words[:, :-1]], 1), torch.cat([words[:, 1:], edge], 1)
-        return carried + functional.relu(self.phrase(torch.cat([before, words, after], dim=2)))
+        phrases: Tensor = self.phrase(torch.cat([before, words, after], dim=2))
+        return carried + functional.relu(phrases)
 
 
 class Head(nn.Module):

@@ -62,9 +62,16 @@ lint: setup
 soak: setup
 	$(BIN)/python -m tests.benchmarks.soak --faults $(or $(FAULTS),300)
 
+# EVENTS is a JSON Lines file of real events, and RATED a CSV file of posts with their toxicity.
+EVENTS ?= ../shared/data/wiki_threads.jsonl
+RATED ?= ../shared/data/civil_comments_sample.csv
+
 bench: setup
-	$(BIN)/python -m tests.benchmarks $(EVENTS)
-	$(BIN)/python -m tests.benchmarks.against_release $(EVENTS)
+	$(BIN)/python -m tests.benchmarks $(RATED)
+	$(BIN)/python -m tests.benchmarks.against_release $(EVENTS) $(RATED)
+	$(BIN)/python -m tests.benchmarks.kernels $(EVENTS)
+	$(BIN)/python -m tests.benchmarks.stream_speed $(EVENTS)
+	$(BIN)/python -m tests.benchmarks.scale $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.footprint
 	$(BIN)/python -m tests.benchmarks.console_queue
 	$(BIN)/python -m tests.benchmarks.perspective_outage $(EVENTS)
@@ -84,6 +91,6 @@ $(BIN)/python:
 	$(INSTALL) --editable '.[demo]'
 	touch $@
 
-.venv/all.installed: $(PINS) | $(BIN)/python
-	$(INSTALL) --editable '.[demo,export,console,dev]'
+.venv/all.installed: $(PINS) multilingual/pyproject.toml | $(BIN)/python
+	$(INSTALL) --editable '.[demo,export,console,dev]' --editable ./multilingual
 	touch $@ .venv/demo.installed

@@ -6,8 +6,11 @@ COPY LICENSE NOTICE README.md pyproject.toml constraints.txt ./
 COPY ccc_core ccc_core
 COPY stream stream
 COPY export export
+COPY multilingual multilingual
+# ./multilingual adds the model for other languages.
+ARG ALSO
 RUN python -m venv /opt/ccc
-RUN /opt/ccc/bin/pip install --no-cache-dir --constraint constraints.txt '.[console]'
+RUN /opt/ccc/bin/pip install --no-cache-dir --constraint constraints.txt '.[console]' $ALSO
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/ccc /opt/ccc

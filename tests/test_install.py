@@ -84,7 +84,9 @@ def assert_does_its_job(installed, events):
     assert "--review-budget" in installed.output("ccc", "worker", "--help")
 
     routed = installed.run("ccc", "route", events)
-    assert (routed.returncode, routed.stderr) == (0, "")
+    assert routed.returncode == 0
+    # Real threads hold a few posts in other languages, which are counted there.
+    assert all("not_understood" in json.loads(line) for line in routed.stderr.splitlines())
     decided = {json.loads(line)["comment_id"] for line in routed.stdout.splitlines()}
     assert decided == {json.loads(line)["id"] for line in events.read_bytes().splitlines()}
 
@@ -123,3 +125,9 @@ def test_the_git_url_with_the_newest_dependencies(tmp_path, events):
     # The pip that comes with Python 3.11 takes no such URL without a host.
     installed.install(f"ccc-router[demo,console] @ git+file://localhost{ROOT}")
     assert_does_its_job(installed, events)
+
+    insult = json.dumps(comment("es", text="Eres un imbécil y todos aquí lo saben."))
+    assert not json.loads(installed.output("ccc", "route", "-", stdin=insult))["understood"]
+    installed.install(ROOT / "multilingual")
+    decision = json.loads(installed.output("ccc", "route", "-", stdin=insult))
+    assert (decision["route"], decision["language"]) == ("review_post", "es")

@@ -10,7 +10,7 @@ from ccc_core.model.manifest import LABEL_PATTERN, LanguageCode, Windows
 class MultilingualRecipe(BaseModel, frozen=True):
     label: str = Field(default="minilm-multilingual", pattern=LABEL_PATTERN)
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    languages: list[LanguageCode] = "ar de en es fr hi it ko nl pl pt ro tr zh".split()  # noqa: SIM905
+    languages: list[LanguageCode] = "ar de en es fr it ko nl pl pt ro tr zh".split()  # noqa: SIM905
     """Those that the bundle declares, and whose words its vocabulary keeps."""
     vocabulary: int = Field(default=62_000, ge=1)
     taps: list[Annotated[int, Field(ge=1)]] = [4, 7, 10, 12]

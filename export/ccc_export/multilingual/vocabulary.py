@@ -12,7 +12,7 @@ from ccc_core.errors import CccError
 _COMMON_WORDS = 40_000
 _CAPITALISED_SHARE = 0.15
 # Languages that nothing here tests keep their commonest pieces, so that their scores are no noise.
-_UNTESTED, _UNTESTED_WEIGHT = ("ru", "uk", "el", "ja", "id", "sv", "cs"), 0.02
+_UNTESTED = dict.fromkeys(("ru", "uk", "el", "ja", "id", "sv", "cs"), 0.02) | {"hi": 1.0}
 
 
 def prune(
@@ -27,7 +27,7 @@ def prune(
         raise CccError("only a SentencePiece vocabulary, such as XLM-R's, can be pruned")
     tokenizer = Tokenizer.from_str(orjson.dumps(spec).decode())
     use: Counter[int] = Counter()
-    weights = dict.fromkeys(_UNTESTED, _UNTESTED_WEIGHT) | dict.fromkeys(languages, 1.0)
+    weights = _UNTESTED | dict.fromkeys(languages, 1.0)
     for language, weight in weights.items():
         for counted in (_common_words(language), dict.fromkeys(texts.get(language, ()), 1.0)):
             use |= _shares(tokenizer, counted, weight)

@@ -63,6 +63,11 @@ def in_thread(own: Language, above: Iterable[Language]) -> Language:
     return own if nearest.code == ENGLISH and own.likeliest != ENGLISH else nearest
 
 
+def load_detector() -> None:
+    """For a service, in which the first doubtful post would otherwise hold up those behind it."""
+    _ask_fasttext("ready")
+
+
 def _detect(text: str) -> Language:
     words = _NO_WORD.sub(" ", undisguise(text[:_SAMPLE_CHARS]).lower())
     sample = " ".join(_STRETCHED.sub(r"\1\1", words).split())

@@ -1,6 +1,7 @@
 """Wires a worker together, and runs it until a signal or the first failure."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from aiokafka import AIOKafkaProducer
 from faust import StreamT
 
 from ccc_core.rollout.trials import Trial
+from ccc_core.text.language import load_detector
 from ccc_stream.kafka import clients, rights
 from ccc_stream.kafka.messages import send_all
 from ccc_stream.kafka.names import Names
@@ -40,6 +42,9 @@ DRAIN_SECONDS = 25
 
 
 async def run_worker(settings: WorkerSettings) -> None:
+    load_detector()
+    # A full collection would search all that was imported, while every post waits.
+    gc.freeze()
     registry = settings.require_registry() if settings.registry else None
     models = ModelReloader(_a_core_for_each_post(settings).scorer, registry, metrics.start_counts)
     policies = PolicyReloader(settings, lambda new: metrics.REVIEW_BUDGET.set(new.review_budget))

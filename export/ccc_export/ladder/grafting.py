@@ -51,7 +51,7 @@ def _in_half_the_space(weight: TensorProto, name: str) -> Stretch:
 
 
 class Cutter:
-    """Hands each of a graph's operators out once."""
+    """Hands each of a graph's operators out once. A copy goes on by itself."""
 
     def __init__(self, graph: GraphProto) -> None:
         self._nodes = list(graph.node)
@@ -67,7 +67,8 @@ class Cutter:
                 needed.update(node.input)
             (taken if is_needed else left).append(node)
         self._nodes = left[::-1]
-        weights = [self._weights.pop(name) for name in sorted(needed & self._weights.keys())]
+        weights = [self._weights[name] for name in sorted(needed & self._weights.keys())]
+        self._weights = {name: each for name, each in self._weights.items() if name not in needed}
         return Stretch(taken[::-1], weights)
 
 

@@ -66,7 +66,7 @@ def _weights(graph: onnx.GraphProto) -> dict[str, Tensor]:
 
 
 def _with_branches(graph: onnx.GraphProto) -> Iterator[onnx.GraphProto]:
-    """In a graph with exits, the layers lie in the branches that take none."""
+    """In a graph with exits, the layers lie in its branches."""
     yield graph
     for attribute in (each for node in graph.node for each in node.attribute):
         if attribute.HasField("g"):

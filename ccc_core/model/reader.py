@@ -89,7 +89,8 @@ class Reader:
         if self._pair is None:
             return Encoded(reading, None)
         worst = max(runs, key=_toxicity)
-        return Encoded(reading, worst["embedding"], bool(worst.get(EXIT_OUTPUT)))
+        # The output itself would pin a block of the runtime's arena for as long as it is cached.
+        return Encoded(reading, worst["embedding"].copy(), bool(worst.get(EXIT_OUTPUT)))
 
     def _buried_remarks(
         self, windows: list[list[int]], runs: list[Arrays], bar: Floats

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ccc_core.model.reader import Encoded
 
 # About 5 kB each under the default model.
-CAPACITY = 4096
+CAPACITY = 2048
 
 
 class RecentPosts:

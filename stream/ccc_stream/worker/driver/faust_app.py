@@ -22,9 +22,9 @@ from ccc_stream.worker.driver.table import CacheTable
 
 # For each partition. Faust's defaults are 192 MB of write buffers and 2 GB of block cache.
 _SMALL_ROCKSDB = {
-    "write_buffer_size": 2**21,
+    "write_buffer_size": 2**20,
     "max_write_buffer_number": 2,
-    "block_cache_size": 2**21,
+    "block_cache_size": 2**20,
     "target_file_size_base": 2**24,
     "max_open_files": 64,
     "bloom_filter_size": 10,

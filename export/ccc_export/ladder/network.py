@@ -79,8 +79,9 @@ class Rung(nn.Module):
         words = self.norm(carried) if mask is None else self.norm(carried) * mask
         edge = torch.zeros_like(words[:, :1])
         before, after = torch.cat([edge, words[:, :-1]], 1), torch.cat([words[:, 1:], edge], 1)
-        phrases: Tensor = self.phrase(torch.cat([before, words, after], dim=2))
-        return carried + functional.relu(phrases)
+        phrases = self.phrase(torch.cat([before, words, after], dim=2))
+        onward: Tensor = carried + functional.relu(phrases)
+        return onward
 
 
 class Head(nn.Module):

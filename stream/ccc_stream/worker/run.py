@@ -1,6 +1,7 @@
 """Wires a worker together, and runs it until a signal or the first failure."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 from collections.abc import Awaitable, Callable
@@ -39,12 +40,11 @@ log = logging.getLogger(__name__)
 
 # Within the 30 s that Kubernetes allows by default.
 DRAIN_SECONDS = 25
+_M_ARENA_MAX = -8
 
 
 async def run_worker(settings: WorkerSettings) -> None:
-    load_detector()
-    # A full collection would search all that was imported, while every post waits.
-    gc.freeze()
+    _prepare_process()
     registry = settings.require_registry() if settings.registry else None
     models = ModelReloader(_a_core_for_each_post(settings).scorer, registry, metrics.start_counts)
     policies = PolicyReloader(settings, lambda new: metrics.REVIEW_BUDGET.set(new.review_budget))
@@ -62,6 +62,15 @@ async def run_worker(settings: WorkerSettings) -> None:
         serve_health(app),
     ):
         await Worker(app, producer, rekey_stage, models, policies).run()
+
+
+def _prepare_process() -> None:
+    load_detector()
+    # A full collection would search all that was imported, while every post waits.
+    gc.freeze()
+    # glibc would give each thread a heap of its own, and none could reuse what another has freed.
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _a_core_for_each_post(settings: WorkerSettings) -> WorkerSettings:

@@ -12,6 +12,7 @@ from ccc_core.errors import CccError
 _COMMON_WORDS = 40_000
 _CAPITALISED_SHARE = 0.15
 # Languages that nothing here tests keep their commonest pieces, so that their scores are no noise.
+# Hindi keeps a full share: only its Latin spelling has a test, and not its own script.
 _UNTESTED = dict.fromkeys(("ru", "uk", "el", "ja", "id", "sv", "cs"), 0.02) | {"hi": 1.0}
 
 

@@ -74,7 +74,7 @@ def _prepare_process() -> None:
 
 
 def _a_core_for_each_post(settings: WorkerSettings) -> WorkerSettings:
-    """Most posts leave the model within a millisecond, which is too little to share out."""
+    """Most posts take the model a few milliseconds, which is too little to share out."""
     return settings.model_copy(update={"threads": 1})
 
 

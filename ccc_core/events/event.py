@@ -22,7 +22,7 @@ from ccc_core.events.leniency import validated
 from ccc_core.events.times import Time
 
 Action = Literal["create", "edit", "delete", "restore", "report", "delete_thread", "erase_author"]
-Markup = Literal["plain", "markdown", "html"]
+Markup = Literal["plain", "markdown", "html", "bbcode"]
 
 ERASURES = ("delete_thread", "erase_author")
 NEEDED: dict[str, tuple[str, ...]] = {

@@ -20,11 +20,11 @@ _ATTRIBUTE = (
     r"""[a-z][\w:-]*+\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>=]++)"""
     r"|allowfullscreen|checked|controls|disabled|download|hidden|open|data-[\w-]++"
 )
-# The parser skips what it takes for a comment or a tag, and is quadratic on unfinished ones.
-_NO_TAG = re.compile(
-    rf"<(?!(?:{_BLOCKS}|{_OTHERS})(?:\s++(?:{_ATTRIBUTE}))*+\s*+/?>|/(?:{_BLOCKS}|{_OTHERS})>)",
-    re.IGNORECASE | re.ASCII,
+KNOWN_TAG = (
+    rf"(?ai:<(?:{_BLOCKS}|{_OTHERS})(?:\s++(?:{_ATTRIBUTE}))*+\s*+/?>|</(?:{_BLOCKS}|{_OTHERS})>)"
 )
+# The parser skips what it takes for a comment or a tag, and is quadratic on unfinished ones.
+_NO_TAG = re.compile(rf"(?=<)(?!{KNOWN_TAG})<")
 # `int` raises on thousands of digits. Eight are already past the last character.
 _LONG_REFERENCE = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
 _USUAL_ATTRIBUTES = ("alt", "class", "height", "href", "open", "src", "title", "width")

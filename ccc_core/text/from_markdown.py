@@ -1,7 +1,7 @@
-"""CommonMark as text, with Discourse's `[quote]` blocks and Reddit's spoilers."""
+"""CommonMark as text, with the BBCode, spoilers and chat tokens that forums mix into it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -9,16 +9,14 @@ import pyromark
 
 from ccc_core.text.from_html import aside, html_pieces
 from ccc_core.text.passages import PARAGRAPH, Link, Piece, QuoteMark
+from ccc_core.text.stand_ins import StandIns
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 _INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image", "Item")
 
-# A parser drops `[label]: target` lines, and takes `>!spoiler!<` for a quote. A noncharacter
-# put into each keeps it text.
+# A parser drops `[label]: target` lines. A noncharacter put into each keeps it text.
 _DEFUSER = "\ufdd0"
-_MISREAD = re.compile(r"(?<=\])(?=:)|(?=>!)")
-_BBCODE_QUOTE = re.compile(r"\[(/quote|quote(?:=[^\[\]]*+)?)\]", re.IGNORECASE)
-_POINTER = re.compile(r', ?(?:post:\d+|topic:\d+|full:true)|["“”]')
+_MISREAD = re.compile(r"(?<=\])(?=:)")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
@@ -28,11 +26,12 @@ def literal(text: str) -> str:
 
 
 def markdown_pieces(source: str) -> list[Piece]:
-    events = map(_named, _PARSER.events(_MISREAD.sub(_DEFUSER, source)))
-    return [
+    stand_ins = StandIns(source)
+    events = map(_named, _PARSER.events(_MISREAD.sub(_DEFUSER, stand_ins.text)))
+    return stand_ins.resolve(
         piece.replace(_DEFUSER, "") if isinstance(piece, str) else piece
-        for piece in _pieces(events)
-    ]
+        for piece in _pieces(events, stand_ins.as_typed)
+    )
 
 
 def _named(node: Any) -> tuple[str, Any]:
@@ -40,7 +39,7 @@ def _named(node: Any) -> tuple[str, Any]:
     return (node, None) if isinstance(node, str) else next(iter(node.items()))
 
 
-def _pieces(events: Iterator[tuple[str, Any]]) -> Iterator[Piece]:
+def _pieces(events: Iterator[tuple[str, Any]], as_typed: Callable[[str], str]) -> Iterator[Piece]:
     in_code = False
     for kind, run in groupby(events, key=lambda event: event[0]):
         contents = [content for _, content in run]
@@ -51,9 +50,9 @@ def _pieces(events: Iterator[tuple[str, Any]]) -> Iterator[Piece]:
         elif kind in ("Html", "InlineHtml"):
             yield from html_pieces("".join(contents).replace(_DEFUSER, ""), typed=True)
         elif kind == "Text" and not in_code:
-            yield from _with_bbcode_quotes("".join(contents))
+            yield "".join(contents)
         else:
-            yield from (content or "\n" for content in contents)
+            yield from (as_typed(content or "\n") for content in contents)
 
 
 def _edge(name: str, details: Any, *, opens: bool) -> Iterator[Piece]:
@@ -70,13 +69,3 @@ def _edge(name: str, details: Any, *, opens: bool) -> Iterator[Piece]:
     elif name in ("Link", "Image") and details["link_type"] == "Inline":
         yield from (aside(details[key].replace(_DEFUSER, "")) for key in ("dest_url", "title"))
         yield Link(details["dest_url"].replace(_DEFUSER, ""), name == "Image")
-
-
-def _with_bbcode_quotes(text: str) -> Iterator[Piece]:
-    first, *rest = _BBCODE_QUOTE.split(text)
-    yield first
-    for tag, after in zip(rest[::2], rest[1::2], strict=True):
-        yield QuoteMark("bbcode", opens=not tag.startswith("/"))
-        if speaker := _POINTER.sub("", tag.partition("=")[2]):
-            yield f"{speaker}:"
-        yield after

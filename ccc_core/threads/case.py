@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Literal
 
 from ccc_core.records.decisions import Ancestor, Context, Status, fingerprint
-from ccc_core.text import Post, read_with_links
+from ccc_core.text import Post, Reading, read, read_with_links
 from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.threads.ancestors import Excerpt
 from ccc_core.threads.cache import Comment
@@ -27,11 +27,16 @@ class Case:
 
     @property
     def post(self) -> Post:
-        return self._own[0]
+        return self._own.post
 
     @property
     def links(self) -> tuple[str, ...]:
-        return self._own[1]
+        return self._own.shown_links
+
+    @property
+    def searchable(self) -> str:
+        """What the watchlist reads: the whole text, and where each of its links points."""
+        return self._own.searchable
 
     @property
     def text_digest(self) -> str:
@@ -76,8 +81,8 @@ class Case:
         return language_of(self.post.as_parent, self.comment.language)
 
     @cached_property
-    def _own(self) -> tuple[Post, tuple[str, ...]]:
-        return read_with_links(self.comment.text, self.comment.markup)
+    def _own(self) -> Reading:
+        return read(self.comment.text, self.comment.markup)
 
     @cached_property
     def _thread(self) -> list[tuple[Post, tuple[str, ...]]]:

@@ -15,7 +15,7 @@ class InputSettings(Settings):
         None, description="Where the fields lie, like text=body,author=user.name."
     )
     markup: Markup = Field(
-        "plain", description="plain, markdown or html, for events that do not say."
+        "plain", description="plain, markdown, html or bbcode, for events that do not say."
     )
     private_messages: bool = Field(False, description="Route private messages and whispers too.")
     private_categories: str = Field(

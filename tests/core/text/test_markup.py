@@ -23,7 +23,7 @@ from tests.support.scorers import KeywordScorer
         ("markdown", '[quote="ann, post:2, topic:7"]\na\n[/quote]\nb', "b", "ann:\na"),
         ("markdown", "[QUOTE]a[quote]b[/quote][/QUOTE]c", "c", "a\n\nb"),
         ("markdown", "```\n> a\n[quote]b[/quote]\n```", "> a\n[quote]b[/quote]", ""),
-        ("markdown", ">!a spoiler!<", ">!a spoiler!<", ""),
+        ("markdown", ">!a spoiler!<", "a spoiler", ""),
         ("markdown", 'i<b></b>d<img src="/x.png" width="9">iot', "idiot", ""),
         ("markdown", "[quote]never closed", "never closed", ""),
         ("html", "<p>a<br>b &lt;3</p><p>c</p>", "a\nb <3\n\nc", ""),
@@ -88,7 +88,9 @@ def test_a_tag_that_reddit_would_show_as_typed_hides_no_word():
 
 
 @pytest.mark.parametrize("markup", ["markdown", "html"])
-@pytest.mark.parametrize("unit", ["<a ", "<a x='", "![", "[quote=", "`a``", "]:", ">\1\n\1\n"])
+@pytest.mark.parametrize(
+    "unit", ["<a ", "<a x='", "![", "[quote=", "`a``", "]:", ">\1\n\1\n", "<t:9>"]
+)
 def test_hostile_text_at_the_limit_stays_within_a_kafka_record(markup, unit):
     text = (unit * limits.TEXT_CHARS)[: limits.TEXT_CHARS]
     router = Router(KeywordScorer(), Policy(toxicity_threshold=0))

@@ -101,5 +101,7 @@ def _fits(masked: str, word: str) -> bool:
 
 
 _LINES = files(__package__).joinpath("lexicon.txt").read_text(encoding="utf-8").splitlines()
-_ABUSE = Lexicon(word for line in _LINES if not line.startswith("#") for word in line.split())
-undisguise = _ABUSE.undisguise
+DISGUISED_WORDS = dict.fromkeys(
+    word for line in _LINES if not line.startswith("#") for word in line.split()
+)
+undisguise = Lexicon(DISGUISED_WORDS).undisguise

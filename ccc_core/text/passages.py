@@ -44,6 +44,19 @@ class Post(NamedTuple):
         """What a reply to it answers: its own words, or what it quotes if it has none."""
         return self.own or self.quoted
 
+    def in_whole(self, spans: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+        """Offsets into `own`, as offsets into `whole`."""
+        if not self.quoted:
+            return tuple(spans)
+        places: list[int] = []
+        at = 0
+        for paragraph in self.whole.split(PARAGRAPH):
+            room = len(paragraph) + len(PARAGRAPH)
+            if (self.own + PARAGRAPH).startswith(paragraph + PARAGRAPH, len(places)):
+                places += range(at, at + room)
+            at += room
+        return tuple((places[start], places[end - 1] + 1) for start, end in spans)
+
 
 def assemble(pieces: Sequence[Piece]) -> Post:
     passages = [

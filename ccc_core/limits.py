@@ -12,6 +12,7 @@ METADATA_DEPTH = 32
 
 # The most that a model reads of one text. Of a longer one it reads the start and the end.
 WINDOWS = 12
+SENTENCE_TOKENS = 3_600
 TOKENIZED_CHARS = 24_000
 
 ANCESTORS = 5

@@ -1,6 +1,7 @@
 """Reads and writes a bundle: a folder with a model, its tokenizer and a manifest."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,10 +15,10 @@ from ccc_core.model.manifest import FORMAT_VERSION, Manifest
 from ccc_core.storage.atomic import atomically
 
 DEFAULT_BUNDLE = Path(__file__).parent / "default"
+# The built-in English model takes no shortcut, so `fast` and `full` name the same bundle.
 NAMES = DEFAULT, FAST, FULL, MULTILINGUAL = "default", "fast", "full", "multilingual"
-# `fast` is the default bundle with its exits opened wider, and `full` with them shut.
-_EXIT_BARS = {FAST: -7.75, FULL: None}
 MODEL_FILE = "model.onnx"
+POST_FILE = "post.onnx"
 PAIR_FILE = "pair.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 MANIFEST_FILE = "manifest.json"
@@ -37,19 +38,19 @@ class Bundle:
     """Held in memory, so the bytes that were checked are the bytes that run."""
 
     manifest: Manifest
-    model: bytes
-    tokenizer: bytes
-    pair: bytes | None = None
+    files: Mapping[str, bytes]
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         manifest, folder = read_manifest(folder), _located(folder)
-        model, tokenizer = _read(folder, MODEL_FILE), _read(folder, TOKENIZER_FILE)
-        pair = _read(folder, PAIR_FILE) if "in_context" in (manifest.outputs or ()) else None
-        for name, checksum in checksums(model, tokenizer, pair).items():
+        names = [MODEL_FILE, TOKENIZER_FILE]
+        names += [POST_FILE] * (manifest.cut_offs is not None)
+        names += [PAIR_FILE] * ("in_context" in (manifest.outputs or ()))
+        files = {name: _read(folder, name) for name in names}
+        for name, checksum in checksums(files).items():
             if manifest.checksums.get(name) != checksum:
                 raise BundleError(folder, f"{name} fails its checksum: damaged or partly copied")
-        return cls(manifest, model, tokenizer, pair)
+        return cls(manifest, files)
 
     def write(self, folder: Path) -> None:
         """The folder appears whole or not at all, and never replaces one that has files."""
@@ -59,7 +60,7 @@ class Bundle:
         try:
             with atomically(folder) as draft:
                 draft.mkdir()
-                for name, content in _files(self.model, self.tokenizer, self.pair).items():
+                for name, content in self.files.items():
                     (draft / name).write_bytes(content)
                 layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
                 (draft / MANIFEST_FILE).write_bytes(orjson.dumps(sealed, option=layout))
@@ -67,14 +68,8 @@ class Bundle:
             raise BundleError(folder, f"cannot be written: {error.strerror}") from error
 
 
-def checksums(model: bytes, tokenizer: bytes, pair: bytes | None = None) -> dict[str, str]:
-    files = _files(model, tokenizer, pair)
+def checksums(files: Mapping[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-
-
-def _files(model: bytes, tokenizer: bytes, pair: bytes | None) -> dict[str, bytes]:
-    files = {MODEL_FILE: model, TOKENIZER_FILE: tokenizer}
-    return files if pair is None else files | {PAIR_FILE: pair}
 
 
 def require_vacant(folder: Path) -> None:
@@ -99,14 +94,7 @@ def _located(folder: Path) -> Path:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    manifest = _parse_manifest(located := _located(folder))
-    if located != folder and (name := str(folder)) in _EXIT_BARS:
-        exits = {"exit_bar": _EXIT_BARS[name], "exit_tokens": None}
-        return manifest.model_copy(update={"label": f"{manifest.label}-{name}", **exits})
-    return manifest
-
-
-def _parse_manifest(folder: Path) -> Manifest:
+    folder = _located(folder)
     try:
         fields = orjson.loads(_read(folder, MANIFEST_FILE))
     except orjson.JSONDecodeError as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ccc_core.model.bundle import read_manifest
 from ccc_core.model.quantiles import threshold
 from ccc_core.model.scorer import OnnxScorer
-from ccc_core.model.scores import Reading, Scores
+from ccc_core.model.scores import Reading
 
 
 class DeferredScorer:
@@ -24,9 +24,6 @@ class DeferredScorer:
     @property
     def languages(self) -> Collection[str]:
         return self._manifest.tested_languages
-
-    def score(self, text: str) -> Scores:
-        return self._loaded().score(text)
 
     def read(self, text: str, parent: str | None = None) -> Reading:
         return self._loaded().read(text, parent)

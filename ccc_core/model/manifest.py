@@ -7,9 +7,9 @@ import orjson
 from pydantic import BaseModel, Field, FiniteFloat, JsonValue, field_validator, model_validator
 
 from ccc_core.events.languages import ENGLISH
-from ccc_core.model.scores import Scores
+from ccc_core.model.scores import Evidence, Scores
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 LABEL_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,47}$"
 
 Output = Literal[
@@ -21,13 +21,17 @@ Output = Literal[
     "threat",
     "identity_attack",
     "profanity",
+    "abuse",
+    "sexual",
+    "self_harm",
+    "spam",
 ]
 
 LanguageCode = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
 
 
 class Windows(BaseModel, frozen=True):
-    """How a long post is cut up. Lengths are in tokens, and `length` counts the special ones."""
+    """How a long text is cut up. Lengths are in tokens, and `length` counts the special ones."""
 
     length: int = Field(ge=16)
     overlap: int = Field(ge=0)
@@ -54,6 +58,15 @@ class Quantiles(BaseModel, frozen=True):
         return values
 
 
+class CutOffs(BaseModel, frozen=True):
+    """What a reader of sentences shows to people."""
+
+    span: float = Field(ge=0, le=1)
+    """A sentence offends from this `abuse` of its own."""
+    evidence: dict[Evidence, float]
+    """The chance from which each kind is named. A kind that is not listed never is."""
+
+
 class Probe(BaseModel, frozen=True):
     text: str
     parent: str | None = None
@@ -72,6 +85,8 @@ class Manifest(BaseModel, frozen=True):
     """The risk, as a logit for each token, below which a post leaves the encoder early."""
     exit_tokens: Annotated[int, Field(ge=0)] | None = None
     """A post with fewer never leaves early."""
+    cut_offs: CutOffs | None = None
+    """From format 4 on, which reads a post sentence by sentence."""
     checksums: dict[str, str]
     windows: Windows
     quantiles: Quantiles
@@ -85,6 +100,8 @@ class Manifest(BaseModel, frozen=True):
             raise ValueError("outputs are declared from format 2 on, and not in format 1")
         if self.format_version < 3 and (self.languages or self.exit_bar is not None):
             raise ValueError("languages and exits need format 3")
+        if (self.cut_offs is None) != (self.format_version < 4):
+            raise ValueError("cut-offs are declared from format 4 on, and not before")
         return self
 
     @property
@@ -94,7 +111,7 @@ class Manifest(BaseModel, frozen=True):
     @property
     def name(self) -> str:
         """The label, and a digest of everything that can change a decision."""
-        fields = {"outputs", "languages", "checksums", "windows", "quantiles"}
+        fields = {"outputs", "languages", "cut_offs", "checksums", "windows", "quantiles"}
         decisive = self.model_dump(include=fields | {"exit_bar", "exit_tokens"}, exclude_none=True)
         digest = hashlib.sha256(orjson.dumps(decisive, option=orjson.OPT_SORT_KEYS))
         return f"{self.label}-{digest.hexdigest()[:10]}"

@@ -4,14 +4,15 @@ import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
-from ccc_core.model.reader import Encoded
+Encoded = TypeVar("Encoded")
 
-# About 5 kB each under the default model.
+# A few kB each.
 CAPACITY = 2048
 
 
-class RecentPosts:
+class RecentPosts(Generic[Encoded]):
     """Safe to share between threads. It keeps a digest of each text, and never the text."""
 
     def __init__(self, encode: Callable[[str], Encoded], capacity: int = CAPACITY) -> None:

@@ -1,6 +1,7 @@
 """Runs an exported graph with ONNX Runtime."""
 
 import os
+from typing import Protocol
 
 # ONNX Runtime reads this as it loads, and would otherwise report usage to its maker.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -17,6 +18,10 @@ _FORMAT_1_COLUMNS = ("delta", "sensitivity", "toxicity")
 
 Floats = NDArray[np.float32]
 Arrays = dict[str, Floats]
+
+
+class Runnable(Protocol):
+    def run(self, **inputs: NDArray[np.int64] | Floats) -> Arrays: ...
 
 
 class Graph:

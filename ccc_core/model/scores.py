@@ -1,11 +1,13 @@
 """What a model says about one post, and what the rest of the product asks of a model."""
 
-from collections.abc import Collection
-from typing import Literal, NamedTuple, Protocol
+from collections.abc import Collection, Mapping
+from typing import Literal, NamedTuple, Protocol, Self
 
 from pydantic import BaseModel, Field
 
-from ccc_core.events.languages import ENGLISH
+from ccc_core.text.sentences import Span
+
+DECIMALS = 6
 
 Evidence = Literal[
     "agrees_with_abuse", "objects_to_abuse", "hostile_to_people", "hostile_to_things"
@@ -15,26 +17,49 @@ MITIGATING: tuple[Evidence, ...] = ("objects_to_abuse", "hostile_to_things")
 
 
 class Attributes(BaseModel, frozen=True):
-    """The chance of each kind of toxicity, from the post alone."""
+    """The chance of each kind of harm, from the post alone."""
 
     insult: float
     threat: float
     identity_attack: float
     profanity: float
+    sexual: float | None = None
+    self_harm: float | None = Field(None, description="That its author is at risk.")
+    spam: float | None = None
+
+
+_REQUIRED_ATTRIBUTES = {
+    name for name, field in Attributes.model_fields.items() if field.is_required()
+}
 
 
 class Scores(BaseModel, frozen=True):
     """All but `in_context` are estimated from the post alone. Unknown is null, never 0."""
 
+    abuse: float | None = Field(
+        None, description="The chance that a moderator acts on it, read alone."
+    )
     delta: float | None = Field(
         description="Toxicity alone minus toxicity in context. Positive: it looks worse than it is."
     )
     sensitivity: float | None = Field(description="What the review budget ranks replies by.")
     toxicity: float | None = Field(description="How likely readers are to find it toxic alone.")
-    in_context: float | None = Field(
-        None, description="The chance that it is abusive to someone who has read its parent."
-    )
+    in_context: float | None = Field(None, description="The same as `abuse`, under its parent.")
     attributes: Attributes | None = None
+
+    @classmethod
+    def named(cls, values: Mapping[str, float]) -> Self:
+        """The reverse of `by_name`, rounded as records show it."""
+        known = {name: round(value, DECIMALS) for name, value in values.items()}
+        attributes = known if known.keys() >= _REQUIRED_ATTRIBUTES else None
+        return cls.model_validate(
+            dict.fromkeys(cls.model_fields) | known | {"attributes": attributes}
+        )
+
+    @property
+    def alone(self) -> float | None:
+        """`abuse`, for which toxicity stands in where a model lacks it."""
+        return self.toxicity if self.abuse is None else self.abuse
 
     def by_name(self) -> dict[str, float]:
         """Every score that is known, the attributes among them."""
@@ -49,6 +74,8 @@ class Reading(NamedTuple):
     """The text was too long, so only its start and its end were read."""
     evidence: Evidence | None = None
     """What about the parent explains `in_context`."""
+    spans: tuple[Span, ...] = ()
+    """The sentences that offend, as offsets into the text that was read."""
 
 
 class Scorer(Protocol):
@@ -56,23 +83,14 @@ class Scorer(Protocol):
     def name(self) -> str:
         """Identifies the weights and their calibration in every decision."""
 
-    def score(self, text: str) -> Scores: ...
+    @property
+    def languages(self) -> Collection[str]:
+        """Those that it was tested on."""
+
+    def read(self, text: str, parent: str | None = None) -> Reading: ...
 
     def sensitivity_threshold(self, review_budget: float) -> float:
         """The sensitivity that this share of replies reaches or exceeds."""
 
     def check_probes(self) -> None:
         """Raise a `CccError` unless known texts still get their known scores."""
-
-
-def languages_of(scorer: Scorer) -> Collection[str]:
-    """A scorer that reads others than English lists them all as `languages`."""
-    return getattr(scorer, "languages", (ENGLISH,))
-
-
-def read(scorer: Scorer, text: str, parent: str | None = None) -> Reading:
-    """A scorer that can read a post under its parent offers `read(text, parent)` as well."""
-    if hasattr(scorer, "read"):
-        reading: Reading = scorer.read(text, parent)
-        return reading
-    return Reading(scorer.score(text))

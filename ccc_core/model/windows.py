@@ -1,4 +1,4 @@
-"""Cuts a post into overlapping windows of tokens, up to a cap on the work for one post."""
+"""Cuts a text into overlapping windows of tokens, up to a cap on the work for one post."""
 
 from typing import Any, NamedTuple
 
@@ -33,15 +33,14 @@ class WindowCutter:
         self._overlap = windows.overlap
 
     def cut(self, text: str) -> list[list[int]]:
-        return self.windowed(text).windows
+        tokens = self._tokens(text)
+        starts = range(0, max(1, len(tokens) - self._overlap), self._room - self._overlap)
+        return [[*self._opening, *tokens[at : at + self._room], *self._closing] for at in starts]
 
     def windowed(self, text: str) -> Windowed:
-        tokens = self._tokens(ends_of(text))
-        step = self._room - self._overlap
-        starts = list(range(0, max(1, len(tokens) - self._overlap), step))
-        if too_many := len(starts) > limits.WINDOWS:
-            starts = starts[: limits.WINDOWS // 2] + starts[-limits.WINDOWS // 2 :]
-        windows = [[*self._opening, *tokens[at : at + self._room], *self._closing] for at in starts]
+        windows = self.cut(ends_of(text))
+        if too_many := len(windows) > limits.WINDOWS:
+            windows = windows[: limits.WINDOWS // 2] + windows[-limits.WINDOWS // 2 :]
         return Windowed(windows, too_many or len(text) > limits.TOKENIZED_CHARS)
 
     def pieces(self, window: list[int]) -> list[list[int]]:

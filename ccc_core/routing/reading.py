@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ccc_core.model.scores import Reading, Scorer, languages_of, read
+from ccc_core.model.scores import Reading, Scorer
 from ccc_core.text import Post
 from ccc_core.text.language import Language, in_thread, language_of
 
@@ -31,11 +31,11 @@ class Models:
     multilingual: Scorer | None = None
 
     def for_languages(self, *languages: Language) -> Scorer:
-        knows_all = all(each.likeliest in languages_of(self.main) for each in languages)
+        knows_all = all(each.likeliest in self.main.languages for each in languages)
         return self.main if knows_all or not self.multilingual else self.multilingual
 
     def understands(self, language: Language) -> bool:
-        return language.likeliest in languages_of(self.for_languages(language))
+        return language.likeliest in self.for_languages(language).languages
 
     def check_probes(self) -> None:
         for scorer in filter(None, (self.main, self.multilingual)):
@@ -45,12 +45,12 @@ class Models:
         """One model must read both halves of a pair. The post's own scores do not follow it."""
         alone = self.for_languages(post.language)
         if parent is None:
-            return read(alone, post.text)
+            return alone.read(post.text)
         together = self.for_languages(post.language, parent.language)
-        reading = read(together, post.text, parent.text)
+        reading = together.read(post.text, parent.text)
         if together is alone:
             return reading
-        own = read(alone, post.text)
+        own = alone.read(post.text)
         scores = own.scores.model_copy(update={"in_context": reading.scores.in_context})
         return own._replace(scores=scores, evidence=reading.evidence)
 

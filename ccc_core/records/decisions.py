@@ -18,7 +18,11 @@ ROUTES: tuple[Route, ...] = ("review_thread", "review_post", "allow")
 Reason = Literal[
     "may_be_harmless_in_context",
     "may_be_harmful_in_context",
+    "context_sensitive",
     "toxic",
+    "self_harm",
+    "sexual",
+    "spam",
     "toxic_quote",
     "too_long",
     "watchlist",
@@ -27,10 +31,14 @@ Reason = Literal[
     "below_thresholds",
 ]
 REASONS_IN_WORDS: dict[str, str] = {
-    "may_be_harmless_in_context": "Looks toxic alone, but may be harmless in its thread",
+    "may_be_harmless_in_context": "Looks abusive alone, but may be harmless in its thread",
     "may_be_harmful_in_context": "May be worse in its thread than it looks alone",
-    "toxic": "Looks toxic by itself",
-    "toxic_quote": "Only a passage that it quotes looks toxic",
+    "context_sensitive": "Readers may judge it differently once they have seen its thread",
+    "toxic": "Looks abusive",
+    "self_harm": "Its author may be at risk of self-harm",
+    "sexual": "Looks sexual",
+    "spam": "Looks like spam",
+    "toxic_quote": "It quotes an abusive passage, and does not answer it",
     "too_long": "Too long for the model to read whole",
     "watchlist": "Holds a word from the watchlist",
     "reported": "Reported by users",
@@ -125,6 +133,9 @@ class Decision(_Record, frozen=True):
     reports: int = Field(0, description="How many times users have reported it.")
     metadata: dict[str, Any]
     scores: Scores
+    spans: tuple[tuple[int, int], ...] = Field(
+        (), description="The sentences that offend, as offsets into `text` in Unicode code points."
+    )
     quote_toxicity: float | None = Field(
         None, description="Toxicity of the passages that it quotes, which `scores` leaves out."
     )
@@ -137,7 +148,7 @@ class Decision(_Record, frozen=True):
     def without_text(self) -> Self:
         ancestors = tuple(Ancestor(id=each.id, text=None) for each in self.context.ancestors)
         context = self.context.model_copy(update={"ancestors": ancestors})
-        return self.model_copy(update={"text": None, "links": (), "context": context})
+        return self.model_copy(update={"text": None, "links": (), "spans": (), "context": context})
 
     def as_ancestor(self) -> Ancestor:
         text = (self.text or "")[: limits.ANCESTOR_CHARS]

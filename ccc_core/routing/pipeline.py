@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ccc_core.errors import BadRecord
-from ccc_core.model.scores import Scorer
+from ccc_core.model.scores import Reading, Scorer
 from ccc_core.perspective import Perspective, Question
 from ccc_core.records.decisions import Decision, Withdrawal, fingerprint
-from ccc_core.routing.policy import Policy
+from ccc_core.routing.policy import Circumstances, Policy
 from ccc_core.routing.reading import Models, Passage, ThreadReading
+from ccc_core.text.watchlist import words
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import Step
 
 Outcome = Decision | Withdrawal | BadRecord
+
+_WORDS_OF_AN_ANSWER = 3
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Pipeline:
             opinions = self.perspective.scores([_question(case, d) for _, case, _, d in decided])
             for (place, case, reading, decision), opinion in zip(decided, opinions, strict=True):
                 if self.perspective_decides and opinion.alone is not None:
-                    decision = self._route(case, reading, toxicity=opinion.alone)
+                    decision = self._route(case, reading, opinion.alone)
                 outcomes[place] = decision.model_copy(update={"perspective": opinion})
         return outcomes
 
@@ -60,26 +63,26 @@ class Pipeline:
             cause = f"scoring comment {case.comment.id!r} raised {type(error).__name__}"
             return BadRecord("scorer_failed", cause)
 
-    def _route(self, case: Case, reading: ThreadReading, **second_opinion: float) -> Decision:
+    def _route(
+        self, case: Case, reading: ThreadReading, second_opinion: float | None = None
+    ) -> Decision:
         comment, (own, quote, scorer, understood) = case.comment, reading
-        quote_toxicity = quote.scores.toxicity if quote else None
         rules = self.policy.rules_for(comment.community)
+        watched = rules.watched(case.searchable) if rules.watchlist else ()
         route, reason = rules.route(
-            own.scores.model_copy(update=second_opinion),
+            own.scores,
             scorer,
             is_reply=case.status != "root" or own.scores.in_context is not None,
-            quote_toxicity=quote_toxicity,
-            evidence=own.evidence,
+            quote_toxicity=quote.scores.alone if quote and not _answers(case, own) else None,
+            given=Circumstances(
+                evidence=own.evidence,
+                second_opinion=second_opinion,
+                cut=own.cut or bool(quote and quote.cut),
+                reported=bool(comment.reports),
+                watched=bool(watched),
+                understood=understood,
+            ),
         )
-        if own.cut or (quote and quote.cut):
-            route, reason = "review_post", "too_long"
-        watched = rules.watched(case.post.whole)
-        if route == "allow" and comment.reports:
-            route, reason = "review_post" if case.status == "root" else "review_thread", "reported"
-        elif route == "allow" and watched:
-            route, reason = "review_post", "watchlist"
-        elif route == "allow" and not understood and rules.review_unsupported_language:
-            route, reason = "review_post", "unsupported_language"
         version = comment.version.written_at, comment.text, *(comment.changed_at or ())
         reports = [comment.reports] if comment.reports else []
         return Decision(
@@ -104,9 +107,15 @@ class Pipeline:
             reports=comment.reports,
             metadata=comment.metadata,
             scores=own.scores,
-            quote_toxicity=quote_toxicity,
+            spans=case.post.in_whole(own.spans),
+            quote_toxicity=quote.scores.toxicity if quote else None,
             context=case.context,
         )
+
+
+def _answers(case: Case, own: Reading) -> bool:
+    """Otherwise a quote mark and a `lol` would carry any insult past the model."""
+    return len(words(case.post.own)) >= _WORDS_OF_AN_ANSWER or own.evidence == "objects_to_abuse"
 
 
 def _question(case: Case, decision: Decision) -> Question:

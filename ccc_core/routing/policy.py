@@ -1,16 +1,21 @@
-"""From scores to a route, by the rules of a post's community."""
+"""Each community's thresholds, and what they make of a post's scores."""
 
 from functools import cached_property, lru_cache
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from ccc_core.model.scores import MITIGATING, Attributes, Evidence, Scorer, Scores
+from ccc_core.model.scores import MITIGATING, Scorer, Scores
 from ccc_core.records.decisions import Reason, Route, fingerprint
+from ccc_core.routing.table import Findings, look_up
 from ccc_core.text.watchlist import Watchlist, words
 
 _LIKELY_THREAT = 0.5
 _MOST_MATCHES = 20
+# A parent that moves a score by less has only nudged it across the line.
+_REAL_MOVE = 0.15
+_LINES = ("abuse_threshold", "toxicity_threshold")
+_KINDS_OF_ABUSE = ("insult", "threat", "identity_attack", "profanity")
 
 # Communities that inherit a list share its index.
 _indexed = lru_cache(maxsize=16)(Watchlist)
@@ -31,14 +36,29 @@ def lottery(purpose: str, key: str) -> float:
     return int(fingerprint(purpose, key)[:13], 16) / 16**13
 
 
+class Circumstances(NamedTuple):
+    """What bears on a route besides the scores."""
+
+    evidence: str | None = None
+    second_opinion: float | None = None
+    """Another scorer's toxicity, which takes the place of the post's own scores."""
+    cut: bool = False
+    reported: bool = False
+    watched: bool = False
+    understood: bool = True
+
+
 class Rules(BaseModel, extra="forbid"):
     """What holds in one community."""
 
-    review_budget: float = Field(
-        0.10, ge=0, le=1, description="Share of replies that go to thread review."
+    abuse_threshold: Threshold | None = Field(
+        0.5, description="The chance of abuse from which a post goes to review."
     )
-    toxicity_threshold: float = Field(
-        0.5, ge=0, le=1, description="Toxicity from which a post goes to post review."
+    toxicity_threshold: Threshold | None = Field(
+        None, description="Routes on toxicity: in place of abuse, unless that is set as well."
+    )
+    review_budget: float = Field(
+        0.02, ge=0, le=1, description="Share of replies that go to thread review."
     )
     sample_share: float = Field(
         0,
@@ -50,8 +70,21 @@ class Rules(BaseModel, extra="forbid"):
     threat_threshold: Threshold | None = None
     identity_attack_threshold: Threshold | None = None
     profanity_threshold: Threshold | None = None
+    self_harm_threshold: Threshold | None = 0.5
+    sexual_threshold: Threshold | None = None
+    spam_threshold: Threshold | None = None
     watchlist: tuple[Entry, ...] = ()
     review_unsupported_language: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_line_replaces_the_other(cls, rules: Any) -> Any:
+        """Or a lenient `toxicity_threshold` would be undone by the default for abuse."""
+        if not isinstance(rules, dict):
+            return rules
+        lines = {name: rules[name] for name in _LINES if rules.get(name) is not None}
+        others = {name: value for name, value in rules.items() if name not in _LINES}
+        return others | dict.fromkeys(_LINES) | lines if lines else others
 
     def route(
         self,
@@ -60,18 +93,31 @@ class Rules(BaseModel, extra="forbid"):
         *,
         is_reply: bool,
         quote_toxicity: float | None = None,
-        evidence: Evidence | None = None,
+        given: Circumstances = Circumstances(),  # noqa: B008
     ) -> tuple[Route, Reason]:
-        toxic = self._is_toxic(scores.toxicity)
-        only_the_quote = self._is_toxic(quote_toxicity) and not toxic
-        priority = self.thread_priority(scores, evidence) if is_reply else None
-        if priority is not None and priority >= scorer.sensitivity_threshold(self.review_budget):
-            if only_the_quote and not self._is_toxic(scores.in_context):
-                return "review_thread", "toxic_quote"
-            return "review_thread", self._thread_reason(scores, evidence)
-        if toxic or self._has_toxic_attribute(scores.attributes):
-            return "review_post", "toxic"
-        return ("review_post", "toxic_quote") if only_the_quote else ("allow", "below_thresholds")
+        """`quote_toxicity` is the score of a passage that the post quotes and does not answer."""
+        alone, move = self._is_abusive_alone(scores, given.second_opinion), _move(scores)
+        in_context = _reaches(scores.in_context, self._line)
+        routes_on_abuse = self.abuse_threshold is not None and given.second_opinion is None
+        by_kind = any(self._has(scores, kind) for kind in _KINDS_OF_ABUSE)
+        priority = self.thread_priority(scores, given.evidence) if is_reply else None
+        findings = Findings(
+            is_reply=is_reply,
+            within_budget=_reaches(priority, scorer.sensitivity_threshold(self.review_budget)),
+            has_budget=self.review_budget > 0,
+            at_risk=self._has(scores, "self_harm"),
+            too_long=given.cut,
+            abusive=alone or by_kind or (in_context and routes_on_abuse),
+            parent_condemns=not alone and in_context and move >= _REAL_MOVE,
+            parent_excuses=alone and not by_kind and self._is_excused(scores),
+            sexual=self._has(scores, "sexual"),
+            spam=self._has(scores, "spam"),
+            bare_abusive_quote=_reaches(quote_toxicity, self._line),
+            reported=given.reported,
+            watched=given.watched,
+            unread=self.review_unsupported_language and not given.understood,
+        )
+        return look_up(findings)
 
     def watched(self, text: str) -> tuple[str, ...]:
         """The watchlist's entries that the text holds."""
@@ -85,38 +131,35 @@ class Rules(BaseModel, extra="forbid"):
         """What the review budget is spent by: a reply's sensitivity, in one of three tiers.
 
         First come the replies whose parent changes the verdict. Last come threats, which no thread
-        excuses, and calm replies that the parent confirms. A model that cannot read the parent has
-        only the middle tier.
+        excuses, and calm replies that object to abuse.
         """
         if scores.sensitivity is None:
             return None
-        if self._is_toxic(scores.toxicity):
-            changed, settled = self._is_cleared(scores, evidence), _is_threat(scores)
+        if self._is_abusive_alone(scores):
+            changed, settled = self._is_excused(scores), _is_threat(scores)
         else:
-            changed, settled = self._is_toxic(scores.in_context), evidence in MITIGATING
+            changed, settled = _reaches(scores.in_context, self._line), evidence in MITIGATING
         return scores.sensitivity + (1 if changed else -1 if settled else 0)
 
     def samples(self, comment_id: str) -> bool:
         return self.sample_share > 0 and lottery("sample", comment_id) < self.sample_share
 
-    def _thread_reason(self, scores: Scores, evidence: str | None) -> Reason:
-        if not _reads_threads(scores):
-            worse = scores.delta is not None and scores.delta < 0
-            return "may_be_harmful_in_context" if worse else "may_be_harmless_in_context"
-        if not self._is_toxic(scores.toxicity):
-            return "may_be_harmful_in_context"
-        return "may_be_harmless_in_context" if self._is_cleared(scores, evidence) else "toxic"
+    @property
+    def _line(self) -> float | None:
+        return self.toxicity_threshold if self.abuse_threshold is None else self.abuse_threshold
 
-    def _is_cleared(self, scores: Scores, evidence: str | None) -> bool:
-        excused = evidence in MITIGATING and not self._is_toxic(scores.in_context)
-        return excused and not _is_threat(scores)
+    def _is_abusive_alone(self, scores: Scores, second_opinion: float | None = None) -> bool:
+        own = scores.alone, scores.toxicity
+        abuse, toxicity = own if second_opinion is None else (second_opinion, second_opinion)
+        return _reaches(abuse, self.abuse_threshold) or _reaches(toxicity, self.toxicity_threshold)
 
-    def _is_toxic(self, toxicity: float | None) -> bool:
-        return toxicity is not None and toxicity >= self.toxicity_threshold
+    def _is_excused(self, scores: Scores) -> bool:
+        is_cleared = _move(scores) <= -_REAL_MOVE and not _reaches(scores.in_context, self._line)
+        return is_cleared and not _is_threat(scores)
 
-    def _has_toxic_attribute(self, attributes: Attributes | None) -> bool:
-        limits = ((score, getattr(self, f"{name}_threshold")) for name, score in attributes or ())
-        return any(limit is not None and score >= limit for score, limit in limits)
+    def _has(self, scores: Scores, attribute: str) -> bool:
+        score = getattr(scores.attributes, attribute) if scores.attributes else None
+        return _reaches(score, getattr(self, f"{attribute}_threshold"))
 
 
 class Policy(Rules):
@@ -130,8 +173,6 @@ class Policy(Rules):
         """Identifies all of the rules in every decision."""
         changes = {name: each.model_dump(exclude_unset=True) for name, each in self._listed.items()}
         defaults = self.model_dump(exclude={"label", "communities"}, exclude_none=True)
-        if not self.review_unsupported_language:
-            del defaults["review_unsupported_language"]  # Policies older than it keep their names.
         return f"{self.label}-{fingerprint(defaults, sorted(changes.items()))[:10]}"
 
     def rules_for(self, community: str | None) -> Rules:
@@ -154,6 +195,10 @@ def _is_threat(scores: Scores) -> bool:
     return scores.attributes is not None and scores.attributes.threat >= _LIKELY_THREAT
 
 
-def _reads_threads(scores: Scores) -> bool:
-    """Such a model gives its attributes even when the parent is missing."""
-    return scores.in_context is not None or scores.attributes is not None
+def _move(scores: Scores) -> float:
+    """How far the parent raised the score."""
+    return 0 if scores.in_context is None else scores.in_context - (scores.alone or 0)
+
+
+def _reaches(score: float | None, threshold: float | None) -> bool:
+    return score is not None and threshold is not None and score >= threshold

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from ccc_core.routing.policy import Policy
-from ccc_export.data.posts import RatedPost
+from ccc_export.data.example import Example
 
 Array = NDArray[np.float64]
 
 POLICY = Policy()
+# Flips are counted among this share of the posts, as in the paper.
+TOP_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,10 @@ class Labels:
     weight: Array
 
     @classmethod
-    def of(cls, posts: Sequence[RatedPost]) -> Self:
-        columns = cls.__dataclass_fields__
-        return cls(*(np.array([getattr(post, name) for post in posts], float) for name in columns))
+    def of(cls, posts: Sequence[Example]) -> Self:
+        names = ("delta", "toxicity", "s_ic", "sensitivity", "flip")
+        rows = [[*(post.labels[name] for name in names), post.weight] for post in posts]
+        return cls(*np.array(rows, float).T)
 
 
 def mean(values: Array | NDArray[np.bool_], weight: Array) -> float:
@@ -62,7 +65,7 @@ def sensitivity_metrics(labels: Labels, delta: Array, ranking: Array) -> dict[st
     weight = labels.weight
     squared_error = mean((delta - labels.delta) ** 2, weight)
     variance = mean((labels.delta - mean(labels.delta, weight)) ** 2, weight)
-    budget = np.array([POLICY.review_budget])
+    budget = np.array([TOP_SHARE])
     return {
         "mse": squared_error,
         "mse_ratio": squared_error / variance if variance else np.nan,
@@ -77,7 +80,7 @@ def toxicity_metrics(share: Array, predicted: Array, weight: Array) -> dict[str,
     """Toxic means that half the raters or more said so, as in Civil Comments."""
     if np.isnan(predicted).any():
         return {}
-    toxic, flagged = (share >= 0.5).astype(float), predicted >= POLICY.toxicity_threshold
+    toxic, flagged = (share >= 0.5).astype(float), predicted >= 0.5
     return {
         "toxicity_auc": auc(toxic, predicted, weight),
         "toxicity_precision": 100 * mean(toxic, weight * flagged),

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -70,8 +70,8 @@ def plain_text(cell: str) -> str:
     return cell[1:] if inert(cell[1:]) == cell else cell
 
 
-def number(row: Row, column: str) -> float:
-    cell = unicodedata.normalize("NFKC", row[column]).strip()
+def number(row: Mapping[str, object], column: str) -> float:
+    cell = unicodedata.normalize("NFKC", written := str(row[column])).strip()
     # 1,234 has two readings, except between semicolons, which come with decimal commas.
     if not _AMBIGUOUS.fullmatch(cell) or isinstance(row, _SemicolonRow):
         if grouped := _GROUPED.fullmatch(cell):
@@ -80,4 +80,4 @@ def number(row: Row, column: str) -> float:
     try:
         return float(cell)
     except ValueError:
-        raise ValueError(f"{column} is {row[column][:40]!r}, not a number like 0.5") from None
+        raise ValueError(f"{column} is {written[:40]!r}, not a number like 0.5") from None

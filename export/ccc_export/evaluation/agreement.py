@@ -9,10 +9,7 @@ from typing import Any
 from ccc_core import Router
 from ccc_core.errors import BadRecord, CccError
 from ccc_core.model.scores import Scorer
-from ccc_export.data.files import parent_of, read_rows
-from ccc_export.data.markup import own_words
-from ccc_export.data.posts import ToxicityPost
-from ccc_export.data.splits import part_of
+from ccc_export.data.reader import read_rows, to_example
 from ccc_export.evaluation.figures import Figure, percentage
 from ccc_export.evaluation.routes import flagged
 
@@ -48,11 +45,9 @@ def _events(path: Path) -> list[dict[str, Any]]:
     def event(row: dict[str, Any]) -> dict[str, Any] | None:
         if "thread_id" in row:
             return row
-        text = own_words(row, "text", "plain")
-        part = row.get("part") or "test"
-        if "sample" in row:
-            part = part_of(ToxicityPost(text, 0, natural=row["sample"] == "random"))
-        return {"text": text, "parent_text": parent_of(row, "plain")} if part == "test" else None
+        post = to_example(row, path.stem)
+        is_unseen = post.part == "test" or not row.keys() & {"part", "sample"}
+        return {"text": post.text, "parent_text": post.parent} if is_unseen else None
 
     rows = filter(None, read_rows(path, event))
     return [

@@ -1,9 +1,8 @@
 """Scores labelled posts with a bundle, just as a worker would, and measures the result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,11 +11,8 @@ from ccc_core.events.event import Markup
 from ccc_core.events.languages import ENGLISH
 from ccc_core.model import OnnxScorer
 from ccc_core.rollout.intervals import bootstrap
-from ccc_export.data.corpus import CorpusPost, read_corpus
-from ccc_export.data.files import has_only_toxicity, read_rated, read_toxicity
-from ccc_export.data.posts import RatedPost, ToxicityPost
-from ccc_export.data.sources import Sources, fingerprint
-from ccc_export.data.splits import Part, part_of
+from ccc_export.data.example import Example, Part
+from ccc_export.data.reader import LABEL_COLUMNS, fingerprint, read_examples
 from ccc_export.data.written import Written
 from ccc_export.evaluation.bias import flags_by_group, hatecheck_figures, judge_hatecheck
 from ccc_export.evaluation.corpus import corpus_figures
@@ -32,40 +28,38 @@ from ccc_export.metrics import (
 )
 from ccc_export.progress import say, with_progress
 
-Post = TypeVar("Post", RatedPost, ToxicityPost, CorpusPost)
+_RATED_ALONE = {"toxicity", "confirming"}
 
 
 def evaluate(
     scorer: OnnxScorer,
-    sources: Sources,
+    pooled: Sequence[Path],
+    apart: Sequence[Path] = (),
+    markup: Markup = "plain",
     part: Part | None = None,
     hatecheck: Path | None = None,
     *,
     written: bool = False,
     threads: Path | None = None,
 ) -> Evaluation:
+    """Ratings and toxicity in `pooled` are measured together. Any other label goes file by file."""
     provenance = scorer.manifest.model_dump_json(include={"provenance"})
-
-    def select(
-        paths: Sequence[Path], read: Callable[[list[Path], Markup], list[Post]]
-    ) -> list[Post]:
-        chosen: list[Post] = []
-        for path in paths:
-            posts, wanted = read([path], sources.markup), part
-            if wanted is None and fingerprint(path) in provenance:
-                say(f"{path.name} trained this bundle, so only its test part is used")
-                wanted = "test"
-            chosen += [post for post in posts if wanted in (None, _part(post))]
-        if paths and not chosen:
-            raise CccError(f"no post of {paths[0]} lies in the {part or 'test'} part")
-        return chosen
-
-    plain = [path for path in sources.rated if has_only_toxicity(path)]
-    rated = select([path for path in sources.rated if path not in plain], read_rated)
-    alone = select([*plain, *sources.toxicity], read_toxicity)
-    figures = []
-    for path in sources.corpus:
-        figures += corpus_figures(scorer, select([path], _read_corpora))
+    rated, alone, figures = list[Example](), list[Example](), []
+    for path in (*pooled, *apart):
+        wanted = part
+        if wanted is None and fingerprint(path) in provenance:
+            say(f"{path.name} trained this bundle, so only its test part is used")
+            wanted = "test"
+        if not (posts := [post for post in read_examples(path, markup) if post.labels]):
+            raise CccError(f"{path} has no post with any of {', '.join(LABEL_COLUMNS)}")
+        if not (posts := [post for post in posts if wanted in (None, post.part)]):
+            raise CccError(f"no post of {path} lies in the {wanted} part")
+        if path in pooled and all(post.ratings for post in posts):
+            rated += posts
+        elif path in pooled and all(post.labels.keys() <= _RATED_ALONE for post in posts):
+            alone += posts
+        else:
+            figures += corpus_figures(scorer, posts)
     if written:
         for language in scorer.languages:
             found = written_figures(scorer, Written(part or "test", language))
@@ -83,15 +77,7 @@ def evaluate(
     )
 
 
-def _read_corpora(paths: list[Path], markup: Markup) -> list[CorpusPost]:
-    return [post for path in paths for post in read_corpus(path, markup, english_only=False)]
-
-
-def _part(post: RatedPost | ToxicityPost | CorpusPost) -> Part:
-    return post.part if isinstance(post, CorpusPost) else part_of(post)
-
-
-def _judge_rated(scorer: OnnxScorer, posts: Sequence[RatedPost]) -> Section:
+def _judge_rated(scorer: OnnxScorer, posts: Sequence[Example]) -> Section:
     labels = Labels.of(posts)
     delta, sensitivity, toxicity = _score(scorer, [post.text for post in posts])
     readings = (scorer.read(post.text, post.parent or None) for post in posts)
@@ -113,8 +99,8 @@ def _judge_rated(scorer: OnnxScorer, posts: Sequence[RatedPost]) -> Section:
     return Section(posts=len(posts), measures=bootstrap(measure, labels.weight))
 
 
-def _judge_toxicity(scorer: OnnxScorer, posts: Sequence[ToxicityPost]) -> Section:
-    truth = np.array([post.toxicity for post in posts])
+def _judge_toxicity(scorer: OnnxScorer, posts: Sequence[Example]) -> Section:
+    truth = np.array([post.labels["toxicity"] for post in posts])
     _, _, toxicity = _score(scorer, [post.text for post in posts])
     measures = bootstrap(
         lambda w: toxicity_metrics(truth, toxicity, w), np.array([post.weight for post in posts])

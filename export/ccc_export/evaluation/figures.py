@@ -1,12 +1,12 @@
 """Single named measures. One that the posts cannot give is an empty list."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from scipy.stats import binomtest
 
 from ccc_core.rollout.intervals import Estimate, bootstrap
-from ccc_export.metrics import auc
+from ccc_export.metrics import Array, auc
 
 
 class Figure(Estimate):
@@ -24,9 +24,14 @@ def percentage(name: str, hits: Iterable[bool]) -> list[Figure]:
     return [Figure(name=f"{name}, %", posts=len(outcomes), value=value, low=low, high=high)]
 
 
-def roc_auc(name: str, shares: Sequence[float], scores: Sequence[float | None]) -> list[Figure]:
+def ranking_figure(
+    name: str,
+    shares: Sequence[float],
+    scores: Sequence[float | None],
+    measure: Callable[[Array, Array, Array], float] = auc,
+) -> list[Figure]:
     if not shares or None in scores:
         return []
     truth, ranking = (np.array(shares) >= 0.5).astype(float), np.array(scores)
-    found = bootstrap(lambda weight: {name: auc(truth, ranking, weight)}, np.ones(len(truth)))
+    found = bootstrap(lambda weight: {name: measure(truth, ranking, weight)}, np.ones(len(truth)))
     return [Figure(name=name, posts=len(truth), **each.model_dump()) for each in found.values()]

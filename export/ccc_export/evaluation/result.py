@@ -15,7 +15,7 @@ _MEASURES = {
     "mse_ratio": ("MSE of δ over the best constant's", 2),
     "mae": ("MAE of δ", 4),
     "flips_caught": ("Flips among the top 10%, %", 1),
-    "reviewed": ("Posts over the bundle's 10% threshold, %", 1),
+    "reviewed": ("Posts within the default review budget, %", 1),
     "sensitive": ("Sensitive posts, %", 1),
     "sensitive_in_top_100": ("Sensitive posts among the top 100, %", 1),
     "toxicity_auc": ("ROC AUC for toxic posts", 1),

@@ -8,7 +8,7 @@ from ccc_core import Router
 from ccc_core.events.languages import ENGLISH
 from ccc_core.model.scores import Scorer
 from ccc_core.records import Decision
-from ccc_export.data.files import read_rows
+from ccc_export.data.reader import read_rows
 from ccc_export.data.written import Written
 from ccc_export.evaluation.figures import Figure, percentage
 

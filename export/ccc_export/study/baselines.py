@@ -8,8 +8,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression
 from sklearn.svm import SVR
 
-from ccc_export.data.splits import Split
 from ccc_export.metrics import Array, Labels, mean
+from ccc_export.study.split import Split
 
 
 class Prediction(NamedTuple):

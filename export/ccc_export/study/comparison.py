@@ -1,18 +1,16 @@
 """The paper's table 2: every system on the same three random 80/10/10 splits."""
 
-import random
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel
 
-from ccc_export.data.posts import RatedPost, ToxicityPost
-from ccc_export.data.splits import Split, identity
 from ccc_export.metrics import Labels, auc, caught, sensitivity_metrics
 from ccc_export.study.baselines import Prediction, baselines
 from ccc_export.study.encoders import EncoderSystems
 from ccc_export.study.settings import StudySettings
+from ccc_export.study.split import Split
 
 BUDGETS = np.linspace(0, 1, 51)
 
@@ -22,19 +20,6 @@ class Trial(BaseModel):
 
     metrics: dict[str, float]
     flips_caught_by_budget: list[float]
-
-
-def random_split(posts: Sequence[RatedPost], toxicity: Sequence[ToxicityPost], seed: int) -> Split:
-    """Copies of a text stay together, so that none is both learnt and tested."""
-    texts = sorted({identity(post.text) for post in posts})
-    random.Random(seed).shuffle(texts)
-    tenth = {text: 10 * place // len(texts) for place, text in enumerate(texts)}
-    return Split(
-        train=[post for post in posts if tenth[identity(post.text)] < 8],
-        validation=[post for post in posts if tenth[identity(post.text)] == 8],
-        test=[post for post in posts if tenth[identity(post.text)] == 9],
-        toxicity=toxicity,
-    )
 
 
 def compare(

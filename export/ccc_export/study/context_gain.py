@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from ccc_export.data.posts import MARGIN, RatedPost
+from ccc_export.data.example import MARGIN, Example
 from ccc_export.metrics import Labels, mean
 from ccc_export.progress import with_progress
 from ccc_export.study.describe import THRESHOLDS
@@ -22,7 +22,7 @@ class ErrorsAtThreshold(BaseModel):
     with_parent: float
 
 
-def context_gain(posts: Sequence[RatedPost], scorer: ToxicityScorer) -> list[ErrorsAtThreshold]:
+def context_gain(posts: Sequence[Example], scorer: ToxicityScorer) -> list[ErrorsAtThreshold]:
     """A post that the scorer declines either way is left out of both errors."""
     labels = Labels.of(posts)
     pairs = [

@@ -7,7 +7,7 @@ from math import comb
 import numpy as np
 from pydantic import BaseModel
 
-from ccc_export.data.posts import MARGIN, RatedPost
+from ccc_export.data.example import MARGIN, Example
 from ccc_export.metrics import Array, Labels, mean
 
 THRESHOLDS = [step / 10 for step in range(10)]
@@ -27,7 +27,7 @@ class DataStudy(BaseModel):
     posts_by_threshold: list[float]
 
 
-def describe(posts: Sequence[RatedPost]) -> DataStudy:
+def describe(posts: Sequence[Example]) -> DataStudy:
     labels = Labels.of(posts)
     delta, weight = labels.delta, labels.weight
     agreement = pairwise_agreement(posts)
@@ -61,15 +61,15 @@ def describe(posts: Sequence[RatedPost]) -> DataStudy:
     )
 
 
-def pairwise_agreement(posts: Sequence[RatedPost]) -> float:
+def pairwise_agreement(posts: Sequence[Example]) -> float:
     """The share of pairs of a post's in-context raters who agree, averaged over posts."""
-    panels = [post for post in posts if len(post.ratings_in_context) > 1]
-    shares = [
-        sum(comb(count, 2) for count in Counter(post.ratings_in_context).values())
-        / comb(len(post.ratings_in_context), 2)
-        for post in panels
+    panels = [(post.ratings.in_context, post.weight) for post in posts if post.ratings]
+    rows = [
+        (sum(comb(count, 2) for count in Counter(panel).values()) / comb(len(panel), 2), weight)
+        for panel, weight in panels
+        if len(panel) > 1
     ]
-    return mean(np.array(shares), np.array([post.weight for post in panels]))
+    return mean(*np.array(rows).reshape(-1, 2).T)
 
 
 def _histogram(values: Array, weight: Array, edges: Array) -> Histogram:

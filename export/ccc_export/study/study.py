@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ccc_core.model import OnnxScorer
-from ccc_export.data.files import read_rated, read_toxicity
 from ccc_export.data.sources import Sources
-from ccc_export.data.splits import part_of
-from ccc_export.study.comparison import compare, random_split
+from ccc_export.study.comparison import compare
 from ccc_export.study.context_gain import ToxicityScorer, context_gain
 from ccc_export.study.describe import describe
 from ccc_export.study.findings import Findings
 from ccc_export.study.plots import draw_plots
 from ccc_export.study.report import render_report
 from ccc_export.study.settings import SPLITS, StudySettings
+from ccc_export.study.split import random_split
 
 
 def local_scorer() -> dict[str, ToxicityScorer]:
@@ -29,12 +28,11 @@ def run_study(
     out: Path,
 ) -> Findings:
     """Figure 5 gets a pair of curves for each of `scorers`, under its name."""
-    posts = read_rated(sources.rated, sources.markup)
-    toxicity = read_toxicity(sources.toxicity, sources.markup)
+    posts, toxicity = sources.rated_posts(), sources.toxicity_posts()
     splits = [random_split(posts, toxicity, seed) for seed in range(SPLITS)]
     out.mkdir(parents=True, exist_ok=True)
     # No model that `ccc-model train` made has seen these, whatever files it was given.
-    unseen = [post for post in posts if part_of(post) == "test"]
+    unseen = [post for post in posts if post.part == "test"]
     findings = Findings(
         settings=settings,
         files=sources.fingerprints(),

@@ -1,0 +1,1 @@
+"""The network: an encoder of sentences, and the heads that read a post and a pair."""

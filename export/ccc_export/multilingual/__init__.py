@@ -1,1 +1,0 @@
-"""The bundle for other languages: a pruned multilingual encoder under a ladder."""

@@ -1,1 +1,0 @@
-"""BERTr in torch: the network, its recipes, training and distillation."""

@@ -46,7 +46,7 @@ test-kafka: setup
 
 test-kafka-short: setup
 	CCC_TEST_BROKER=kafka $(PYTEST) --dist loadfile -m kafka tests/kafka \
-		-k 'wakes or aborted or reaches_a_quiet or every_command or debezium'
+		-k 'wakes or aborted or reaches_a_quiet or quiet_restart or every_command or debezium'
 
 # The property tests of the formats and of markup, with many more examples and a new seed.
 fuzz: setup

@@ -10,7 +10,7 @@ from aiokafka.errors import KafkaError
 from ccc_core.model import OnnxScorer
 from ccc_core.model.reader import Reader
 from ccc_stream.cli import main
-from ccc_stream.worker.driver import client_thread, consumer, table
+from ccc_stream.worker.driver import client_thread, consumer, fence, table
 from ccc_stream.worker.erasure import Eraser
 from ccc_stream.worker.outbox import Outbox
 from tests.support import eventually
@@ -63,6 +63,15 @@ def close_no_segments():
         pass
 
     Eraser._close_quiet_segments = nothing
+
+
+def mark_as_the_fence():
+    """As earlier releases did, whose markers the cleaner leaves as empty batches."""
+
+    async def mark(self, number, partitions):
+        await self.held[number].send([], also_mark=partitions)
+
+    fence.Fences.mark = mark
 
 
 def ignore_failed_sends():

@@ -17,8 +17,11 @@ from aiokafka.errors import (
 
 from ccc_core import limits
 from ccc_core.errors import CccError
+from ccc_stream.kafka.empty_markers import read_past_empty_markers
 from ccc_stream.settings import ClusterSettings
 from ccc_stream.settings.cluster import IDLE_MS
+
+read_past_empty_markers()  # Faust's consumer needs it too.
 
 CONNECT_SECONDS = 15
 

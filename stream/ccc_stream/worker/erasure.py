@@ -9,7 +9,7 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError
 
 from ccc_stream.kafka.topics import required_topics
-from ccc_stream.worker.driver import App, CacheTable, Disowned
+from ccc_stream.worker.driver import App, CacheTable
 
 # The topics give compaction half of the time for erasure, and a round comes within a quarter.
 _ROUNDS_PER_DEADLINE = 4
@@ -33,7 +33,7 @@ class Eraser:
                 due, marked = time.monotonic() + pause, None
             # Also after each rebalance, or partitions that keep moving would miss their turn.
             if (held := self.app.fences.held) is not marked:
-                with suppress(KafkaError, Disowned):
+                with suppress(KafkaError):
                     await self._close_quiet_segments()
                     marked = held
 
@@ -48,7 +48,7 @@ class Eraser:
         A transaction's marker is an append that no consumer sees.
         """
         settings = self.app.settings
-        for number, fence in self.app.fences.held.items():
+        for number in self.app.fences.held:
             ours = [
                 TopicPartition(topic.name, partition)
                 for topic in required_topics(settings)
@@ -56,5 +56,4 @@ class Eraser:
                 for partition in await self.producer.partitions_for(topic.name)
                 if partition % settings.partitions == number
             ]
-            if failures := await fence.send([], also_mark=ours):
-                raise failures[0]
+            await self.app.fences.mark(number, ours)

@@ -1,4 +1,4 @@
-"""All that builds on private names of Faust and aiokafka, which are therefore pinned exactly."""
+"""Builds on private names of Faust and aiokafka, which are therefore pinned exactly."""
 
 from ccc_stream.worker.driver.batch import Batch, Disowned
 from ccc_stream.worker.driver.batching import batches

@@ -146,6 +146,24 @@ class Fences:
     async def release(self) -> None:
         await asyncio.gather(*(fence.release() for fence in self.held.values()))
 
+    async def mark(self, number: int, partitions: Iterable[TopicPartition]) -> None:
+        """Appends a marker and no record to each partition. Raises `KafkaError`.
+
+        The cleaner keeps an empty batch for every such marker of a producer's present epoch, and
+        aiokafka's consumers stop at those. So each call takes a new epoch, of an id that is no
+        partition's fence.
+        """
+        marker = Fence(self._settings, f"marker-{number}", _needs_no_vouching)
+        try:
+            if failures := await marker.send([], also_mark=partitions):
+                raise failures[0]
+        finally:
+            await marker.release()
+
+
+async def _needs_no_vouching() -> bool:
+    return True
+
 
 async def _claim_patiently(fence: Fence) -> None:
     while True:

@@ -13,4 +13,4 @@ def read(document: Document, headers: Headers, options: Options) -> Event:
     return Event.model_validate(document | {"markup": document.get("markup") or fields.markup})
 
 
-FORMAT = FormatSpec(read, takes_field_map=True, complete=with_threads)
+FORMAT = FormatSpec(read, takes_field_map=True, nests=True, complete=with_threads)

@@ -40,13 +40,17 @@ class FieldMap:
             paths[name] = path
         return cls(paths, markup)
 
-    def pick(self, document: dict[str, Any]) -> dict[str, Any]:
+    def path(self, name: str) -> str:
         """A field that the map does not name is looked for under its own name."""
-        found = {name: _unboxed(_at(document, self.paths.get(name, name))) for name in NAMES}
-        fields = {name: value for name, value in found.items() if value is not None}
-        if not self.paths:  # The record is in our own format, where 0 is an id like any other.
-            return fields
-        return {name: value for name, value in fields.items() if not _is_filler(name, value)}
+        return self.paths.get(name, name)
+
+    def find(self, document: dict[str, Any], name: str) -> Any:
+        value = _unboxed(_at(document, self.path(name)))
+        # With no paths the record is in our own format, where 0 is an id like any other.
+        return None if self.paths and _is_filler(name, value) else value
+
+    def pick(self, document: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name in NAMES if (value := self.find(document, name)) is not None}
 
     @staticmethod
     def action(fields: dict[str, Any]) -> str:
@@ -56,7 +60,7 @@ class FieldMap:
     def event(self, fields: dict[str, Any]) -> Event:
         action = self.action(fields)
         needed = NEEDED.get(action, NEEDED["create"])
-        if absent := [self.paths.get(name, name) for name in needed if name not in fields]:
+        if absent := [self.path(name) for name in needed if name not in fields]:
             missing(*absent)
 
         metadata = fields.get("metadata", {})

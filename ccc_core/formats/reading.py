@@ -1,7 +1,9 @@
 """A format together with its settings."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import orjson
@@ -11,6 +13,7 @@ from ccc_core.errors import BadRecord, CccError, MissingField
 from ccc_core.events.event import Event, Markup
 from ccc_core.events.parsing import Format, Headers, load_json, native, refusal
 from ccc_core.formats.field_map import FieldMap
+from ccc_core.formats.nested import unnest
 from ccc_core.formats.spec import Document, FormatSpec, Options
 from ccc_core.formats.table import FORMATS, ON_OFFER, FormatName
 
@@ -18,6 +21,8 @@ PRIVATE_CATEGORIES = "staff"
 """Discourse makes this one by itself. Its webhooks do not say which categories are closed."""
 PARSED_HEADER = "ccc-parsed"
 """Marks a record that `ccc ingest` has already turned into one of our own events."""
+
+Split = Callable[[Document], list[Any] | None]
 
 
 def reader(
@@ -48,6 +53,13 @@ class Reader:
     def spec(self) -> FormatSpec:
         return FORMATS[self.name]
 
+    @property
+    def split(self) -> Split | None:
+        fields = self.options.fields
+        return (
+            partial(unnest, fields=fields) if self.spec.nests and fields.paths else self.spec.split
+        )
+
     def __call__(self, document: Document, headers: Headers) -> Event | None:
         if PARSED_HEADER in headers:
             return native(document, headers)
@@ -66,18 +78,18 @@ class Reader:
         """Whether changing the format, and nothing else, would give a post."""
         if _takes(spec, self.options):
             with suppress(Exception):
-                posts = _posts_in(document, spec)
+                posts = _posts_in(document, spec.split)
                 return any(spec.read(post, headers, self.options) for post in posts)
         return False
 
 
 def split_record(value: bytes, read: Format) -> list[bytes]:
     """A record for each post that this one holds. One that cannot be split is left as it is."""
-    if isinstance(read, Reader) and read.spec.split:
+    if isinstance(read, Reader) and read.split:
         # Left whole, the record meets `parse_event`, which says what is wrong with it.
         with suppress(Exception):
             document = load_json(value)
-            posts = _posts_in(document, read.spec)
+            posts = _posts_in(document, read.split)
             if len(posts) != 1 or posts[0] is not document:
                 return [orjson.dumps(post) for post in posts]
     return [value]
@@ -91,10 +103,10 @@ def is_truncation(value: bytes | None, read: Format, headers: Headers | None = N
     return document is not None and read.spec.truncates(document, headers or {}, read.options)
 
 
-def _posts_in(document: Any, spec: FormatSpec) -> list[Any]:
+def _posts_in(document: Any, split: Split | None) -> list[Any]:
     posts = []
     for each in document if isinstance(document, list) else [document]:
-        held = spec.split(each) if spec.split and isinstance(each, dict) else None
+        held = split(each) if split and isinstance(each, dict) else None
         posts += [each] if held is None else held
     return posts
 

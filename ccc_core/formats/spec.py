@@ -33,6 +33,8 @@ class FormatSpec:
     takes_field_map: bool = False
     split: Callable[[Document], list[Any] | None] | None = None
     """Gives a record for each post of a record that holds many, and None for any other."""
+    nests: bool = False
+    """Whether a record under a field map may hold its replies."""
     complete: Callable[[Iterable[Line], Options], Iterator[Line]] | None = None
     """Fills in what only the other records of a file can tell."""
     xml: XmlExport | None = None

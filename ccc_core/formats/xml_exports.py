@@ -12,6 +12,7 @@ from defusedxml.ElementTree import iterparse
 from ccc_core.errors import CccError
 from ccc_core.events.files import Line
 from ccc_core.formats.spec import XmlExport
+from ccc_core.formats.xml_text import XmlText
 
 Step = tuple[str, Element]
 
@@ -44,7 +45,7 @@ def _steps(file: BufferedReader) -> Iterator[Step]:
     head = file.peek()
     file.read(len(head) - len(head.lstrip()))
     try:
-        for edge, element in iterparse(file, ("start", "end")):
+        for edge, element in iterparse(XmlText(file), ("start", "end")):
             if edge == "start":
                 element.tag = _local(element.tag)
                 element.attrib = {_local(name): value for name, value in element.items()}

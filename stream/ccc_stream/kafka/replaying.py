@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from ccc_core.errors import BadRecord, CccError, explain
 from ccc_core.events.envelope import Arrival, Truncation
 from ccc_core.events.parsing import Format, Headers, native, parse_event
-from ccc_core.formats import is_truncation
+from ccc_core.formats import is_truncation, split_record
 from ccc_core.records import DeadLetter
 from ccc_core.records.actions import Action
 from ccc_stream.kafka import clients, rights
@@ -51,11 +51,13 @@ async def replay(
         original = await _read_again(letter, read, settings)
     else:
         original = letter.original, native if letter.parsed else read, letter.headers
-    names, event = Names(settings.prefix), parse_event(*original)
+    names, (value, read, headers) = Names(settings.prefix), original
+    posts = split_record(value, read) if value else []
+    events = [event for post in posts if (event := parse_event(post, read, headers))]
     partitions = len(await producer.partitions_for(names.by_thread))
-    if event:
-        arrival = Arrival.of(event, letter.source)
-        records = to_thread(arrival, names, partitions)
+    if events:
+        arrivals = (Arrival.of(event, letter.source) for event in events)
+        records = [record for each in arrivals for record in to_thread(each, names, partitions)]
     elif is_truncation(*original):
         truncation = Truncation(kind="truncation", source=letter.source)
         records = to_partitions(truncation, names, range(partitions))

@@ -11,6 +11,7 @@ from ccc_core.errors import BadRecord
 from ccc_core.events.files import open_events
 from ccc_core.formats import read_file
 from ccc_core.text import read_post
+from ccc_core.text.disguises import undisguise
 from tests.support.scorers import KeywordScorer
 from tests.support.sources import CASES, events_of, parsed
 
@@ -60,6 +61,7 @@ def test_other_ways_of_saving_an_export(tmp_path, content):
         ('<!DOCTYPE rss [<!ENTITY a SYSTEM "FOLDER/other">]><rss>&a;</rss>', "entities"),
         (WORDPRESS[:900], r"not valid XML: .* line \d+"),
         ('<?xml version="1.0" encoding="runes"?><rss/>', "not valid XML"),
+        ('<?xml version="1.0" encoding="zip"?><rss/>', "not valid XML"),
         ('<?xml version="1.0"?><feed/>', "holds no comments"),
     ],
 )
@@ -68,6 +70,32 @@ def test_xml_that_is_unsafe_broken_or_no_export_is_refused(tmp_path, content, ca
     (tmp_path / "export").write_text(content.replace("FOLDER", tmp_path.as_uri()))
     with pytest.raises(CccError, match=cause):
         events_of(tmp_path / "export")
+
+
+@pytest.mark.parametrize("name", ["wordpress", "disqus"])
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        (b"a mo\x08r\x00on", "a moron"),
+        (b"a\x0bmoron\xef\xbf\xbf", "a moron"),
+        (b"a moron \xf0\x9f", "a moron \ufffd"),
+        (b"a moron ]]\x01>", "a moron ]]>"),
+    ],
+)
+def test_a_character_that_xml_forbids_costs_no_comment_and_no_word(tmp_path, name, written, read):
+    content = (CASES / f"{name}.xml").read_bytes()
+    (tmp_path / "export").write_bytes(content.replace(b"moron", b"fool, " + written))
+    _, reply, _ = events_of(tmp_path / "export")
+    assert f"fool, {read}" in " ".join(undisguise(reply.text).split())
+
+
+def test_so_does_a_reference_to_one_wherever_a_chunk_ends(tmp_path):
+    text = "&#x0B;&#233;&#12;" * 20_000 + "&#55357;&#99999999;"
+    comment = f"<comment><comment_content>{text}</comment_content></comment>"
+    (tmp_path / "export").write_text(f"<rss><channel><item>{comment}</item></channel></rss>")
+    with open_events(tmp_path / "export") as file:
+        ((_, record),) = read_file(file)
+    assert json.loads(record)["text"] == " é " * 20_000 + "\u200b" * 2
 
 
 def test_an_export_is_streamed(tmp_path):

@@ -2,8 +2,8 @@
 
 import asyncio
 import signal
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
 from typing import Any
 
 from aiohttp import web
@@ -17,20 +17,29 @@ IDLE_SECONDS = 75
 
 @asynccontextmanager
 async def listening(
-    app: web.Application, host: str, port: int, **runner_options: Any
+    app: web.Application,
+    host: str,
+    port: int,
+    around_connection: Callable[[asyncio.Protocol], asyncio.BaseProtocol] = lambda same: same,
+    **runner_options: Any,
 ) -> AsyncIterator[str]:
     """Gives the server's address. On the way out it answers the requests in hand."""
     defaults: dict[str, Any] = {"access_log": None, "keepalive_timeout": IDLE_SECONDS}
     runner = web.AppRunner(app, **defaults | runner_options)
     await runner.setup()
-    site = web.TCPSite(runner, host, port)
+    connect, loop = runner.server, asyncio.get_running_loop()
+    assert connect
     try:
         try:
-            await site.start()
+            server = await loop.create_server(
+                lambda: around_connection(connect()), host, port, backlog=128
+            )
         except OSError as error:
             cause = f"cannot listen on {host}:{port} (CCC_HTTP_PORT): {error.strerror}"
             raise CccError(cause) from None
-        yield site.name
+        with closing(server):
+            name = f"[{host}]" if ":" in host else host
+            yield f"http://{name}:{server.sockets[0].getsockname()[1]}"
     finally:
         await runner.cleanup()
 

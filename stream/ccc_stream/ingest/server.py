@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import logging
+from contextlib import AbstractAsyncContextManager
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -11,6 +12,7 @@ from ccc_core import formats
 from ccc_core.errors import BadRecord
 from ccc_core.events.parsing import Headers, parse_event
 from ccc_core.formats.discourse import EVENT_HEADER
+from ccc_stream.ingest.allowance import Allowance
 from ccc_stream.ingest.producer import BrokerAway, EventProducer
 from ccc_stream.ingest.settings import IngestSettings
 from ccc_stream.server import listening, stop_signal
@@ -24,6 +26,7 @@ _UPLOAD_SECONDS = 30
 class Webhooks:
     def __init__(self, settings: IngestSettings, producer: EventProducer) -> None:
         self._producer = producer
+        self.allowance = Allowance()
         self._secret = settings.signing_secret()
         self._read = settings.reader()
         self._read_discourse = formats.reader(
@@ -43,17 +46,19 @@ class Webhooks:
             if fault := _encoding_fault(request, body):  # It may be signed as it was before.
                 raise web.HTTPUnauthorized(text=f"the signature does not fit, and {fault}\n")
             raise web.HTTPUnauthorized(text="the signature is missing, or does not fit the body\n")
+        self.allowance.clear(request.transport)
         read = self._read_discourse if EVENT_HEADER in headers else self._read
         try:
-            event = parse_event(body, read, headers)
+            found = [parse_event(each, read, headers) for each in formats.split_record(body, read)]
         except BadRecord as failure:
             if failure.kind == "invalid_json" and (fault := _encoding_fault(request, body)):
                 log.warning("refused a signed webhook: %s", fault)
                 raise web.HTTPUnsupportedMediaType(text=f"{fault}\n") from None
             raise
-        if event is None:
+        if not any(found):
             return web.Response(text="skipped: no post, or a private one\n")
-        await self._producer.publish(event)
+        for event in filter(None, found):
+            await self._producer.publish(event)
         return web.Response(text="published\n")
 
     async def healthz(self, _: web.Request) -> web.Response:
@@ -72,10 +77,18 @@ class Webhooks:
 async def _body(request: web.Request) -> bytes:
     if (request.content_length or 0) > request.client_max_size:
         raise web.HTTPRequestEntityTooLarge(request.client_max_size, request.content_length or 0)
+    body = bytearray()
     try:
-        return await asyncio.wait_for(request.read(), _UPLOAD_SECONDS)
+        async with asyncio.timeout(_UPLOAD_SECONDS):
+            while not request.content.at_eof():
+                body += await request.content.readany()
+                if len(body) > request.client_max_size:
+                    raise web.HTTPRequestEntityTooLarge(request.client_max_size, len(body))
+        return bytes(body)
     except (TimeoutError, ConnectionError):
         raise web.HTTPRequestTimeout from None
+    finally:
+        body.clear()  # A failure's traceback would keep it until the next garbage collection.
 
 
 def _encoding_fault(request: web.Request, body: bytes) -> str | None:
@@ -101,11 +114,9 @@ async def _failures_as_statuses(request: web.Request, handler: Handler) -> web.S
         return web.Response(status=503, text=f"{failure}\n", headers={"Retry-After": "10"})
 
 
-async def serve(settings: IngestSettings) -> None:
-    """Runs until a signal, and then answers the requests in hand."""
-    producer, stopped = EventProducer(settings), stop_signal()
-    webhooks = Webhooks(settings, producer)
-    await producer.start()
+def taking_webhooks(
+    settings: IngestSettings, webhooks: Webhooks
+) -> AbstractAsyncContextManager[str]:
     app = web.Application(
         client_max_size=settings.webhook_bytes, middlewares=[_failures_as_statuses]
     )
@@ -113,9 +124,16 @@ async def serve(settings: IngestSettings) -> None:
     app.router.add_get("/readyz", webhooks.readyz)
     # Any path, because Discourse turns a webhook off when it keeps getting 404.
     app.router.add_post("/{path:.*}", webhooks.take)
-    async with listening(
-        app, settings.http_host, settings.http_port, auto_decompress=False, shutdown_timeout=15
-    ) as address:
+    host, port, metered = settings.http_host, settings.http_port, webhooks.allowance.metered
+    return listening(app, host, port, metered, auto_decompress=False, shutdown_timeout=15)
+
+
+async def serve(settings: IngestSettings) -> None:
+    """Runs until a signal, and then answers the requests in hand."""
+    producer, stopped = EventProducer(settings), stop_signal()
+    webhooks = Webhooks(settings, producer)
+    await producer.start()
+    async with taking_webhooks(settings, webhooks) as address:
         log.info("taking webhooks on %s for topic %s", address, settings.input_topic)
         await stopped.wait()
     await producer.close()

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import closing
+from typing import Any
 
 from ccc_core.errors import CccError
 from ccc_stream.cores import available_cores
@@ -37,7 +38,7 @@ async def run_server(settings: ServeSettings) -> None:
     with closing(ScoringPool(max(2, cores))) as pool:
         app = build_app(settings, lambda: models.lineup, pool, admission)
         # Cancelling drops from the queue what a client has stopped waiting for.
-        options = {"handler_cancellation": True, "shutdown_timeout": 5}
+        options: dict[str, Any] = {"handler_cancellation": True, "shutdown_timeout": 5}
         async with listening(app, settings.http_host, settings.http_port, **options) as address:
             following = asyncio.create_task(models.follow())
             log.info("checking posts on %s", address)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from codecs import BOM_UTF8
 from collections.abc import Callable
 
 from prometheus_client import Gauge
@@ -47,6 +48,9 @@ class PolicyReloader:
                 return
             self._last_tried = content
             policy = parse_policy(content, path, self._settings.default_rules)
+            # A save empties the file first, and a slow or full disk can leave it so.
+            if not content.removeprefix(BOM_UTF8).strip() and policy.name != self.policy.name:
+                raise CccError(f"{path} is empty; to drop all of its rules, leave a comment in it")
         except (CccError, OSError) as error:
             self._last_tried = None if isinstance(error, OSError) else self._last_tried
             if str(error) != self._problem:

@@ -2,7 +2,9 @@
 
 import json
 
-from ccc_stream.policy_reloader import PolicyReloader
+import pytest
+
+from ccc_stream.policy_reloader import REFUSED, PolicyReloader
 from ccc_stream.settings.routing import PolicySettings
 from tests.support import TINY_BUNDLE, ccc, eventually, one_line_error
 from tests.support.events import comment
@@ -47,6 +49,22 @@ def test_a_file_that_is_half_written_or_briefly_gone_changes_nothing(tmp_path):
         file.unlink(missing_ok=True) if content is None else file.write_text(content)
         reloader.refresh()
         assert reloader.policy is first
+
+
+@pytest.mark.parametrize("blank", ["", " \r\n", "\ufeff"])
+def test_a_file_that_stays_empty_is_refused_and_a_comment_is_not(tmp_path, blank):
+    (file := tmp_path / "policy.toml").write_text(KIDS)
+    reloader = PolicyReloader(PolicySettings(policy=file))
+
+    def after_saving(content):
+        file.write_text(content)
+        for _ in range(3):
+            reloader.refresh()
+        return list(reloader.policy.communities), REFUSED.collect()[0].samples[0].value
+
+    assert after_saving(blank) == (["kids"], 1)
+    assert after_saving("# No rules.") == ([], 0)
+    assert after_saving(blank) == ([], 0)
 
 
 def test_route_shows_what_a_new_policy_would_change(tmp_path):

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
+from ccc_core.errors import CccError
 from ccc_core.records import Decision
 from ccc_core.records.verdicts import Verdict
 from ccc_stream.console.store import history, items, threads, verdicts
@@ -12,10 +13,17 @@ from ccc_stream.console.store.database import Database
 from ccc_stream.mirror.database import open_mirror
 
 SCHEMA_VERSION = 3
+_OLDEST_SQLITE = 3, 35  # For RETURNING, and ON CONFLICT with no target.
 _TABLES_OF_VERSION_1 = "ancestors", "items", "standing", "lanes", "handouts", "verdicts", "outbox"
 
 
 def open_database(path: Path) -> AbstractContextManager[Database]:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        needed = ".".join(map(str, _OLDEST_SQLITE))
+        raise CccError(
+            f"the console needs SQLite {needed} or later, and this Python has "
+            f"{sqlite3.sqlite_version}; use a newer build of Python, or the Docker image"
+        )
     schema = Path(__file__).with_name("schema.sql")
     return open_mirror(path, schema, SCHEMA_VERSION, "console", _migrate)
 

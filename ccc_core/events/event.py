@@ -98,7 +98,7 @@ class Event(BaseModel, frozen=True, hide_input_in_errors=True):
         None, description="In erase_author: the `metadata.author` whose posts are to go."
     )
     community: Name = Field(None, description="Chooses the policy's rules.")
-    language: LanguageTag = Field(None, description="Such as es or pt-BR. Unset: it is detected.")
+    language: LanguageTag = Field(None, description="Such as es or pt-BR. A hint to the detector.")
     id_scope: Name = Field(None, description="The site, where two may use the same ids.")
     created_at: Time | None = None
     updated_at: Time | None = None

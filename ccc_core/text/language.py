@@ -51,7 +51,8 @@ class Language(NamedTuple):
 
 
 def language_of(text: str, stated: str | None = None) -> Language:
-    return Language.known(stated) if stated else _detect(text)
+    """A stated language is often a phone's or a site's, so it only settles a doubt."""
+    return in_thread(_detect(text), [Language.known(stated)] if stated else [])
 
 
 def in_thread(own: Language, above: Iterable[Language]) -> Language:

@@ -14,16 +14,12 @@ POSTS, ROUNDS = 1500, 3
 
 
 def measure(lines, release):
-    def stating(language, stretch):
-        return [json.dumps(json.loads(line) | {"language": language}).encode() for line in stretch]
-
     size, seconds = -(-len(lines) // ROUNDS), Counter()
     for start in range(0, len(lines), size):
         stretch = lines[start : start + size]
         for name, given, flags, code in (
             ("first release", stretch, (), release),
             ("default", stretch, (), None),
-            ("default, with no language to detect", stating("en", stretch), (), None),
             ("fast", stretch, ("--model", "fast"), None),
             ("multilingual", stretch, ("--model", "multilingual"), None),
         ):

@@ -10,6 +10,7 @@ from tests.support.events import comment
 
 INSULT = "Eres un imbécil y todos aquí lo saben."
 FINNISH = "Kirjaston pitäisi olla talvella auki pidempään."
+RUSSIAN = "Библиотека должна работать дольше зимой, потому что людям негде читать."
 EVENTS = [comment("en"), comment("es", text=INSULT), comment("fi", text=FINNISH)]
 
 
@@ -32,7 +33,7 @@ def test_route_can_give_the_multilingual_bundle_every_post():
 
 
 def test_a_worker_uses_both_bundles_and_counts_languages(forum):
-    forum.publish([*EVENTS, comment("odd", language="zzz")])
+    forum.publish([*EVENTS, comment("odd", text="ok", language="zzz")])
     worker = forum.worker()
     forum.settle()
     standing = forum.standing()
@@ -48,23 +49,32 @@ def api(tmp_path_factory):
         yield Api(service.port)
 
 
-@pytest.mark.parametrize("asked", [[], ["es-MX"], ["en", "es"], ["fi", "es"]])
+@pytest.mark.parametrize("asked", [[], ["en"], ["es-MX"], ["en", "es"], ["fi", "es"]])
 def test_serve_reads_a_language_that_either_bundle_has(api, asked):
     reply = api.analyze(INSULT, languages=asked)
     assert reply.scores["TOXICITY"] > 0.5
     assert reply.body["languages"] == reply.body["detectedLanguages"] == ["es"]
 
 
-@pytest.mark.parametrize(
-    ("asked", "field"), [([], "detectedLanguages"), (["fi"], "requestedLanguages")]
-)
-def test_serve_refuses_any_other_as_perspective_does(api, asked, field):
-    reply = api.analyze(FINNISH, languages=asked)
+@pytest.mark.parametrize("asked", [[], ["en"]])
+def test_a_foreign_sentence_does_not_keep_abuse_from_being_scored(api, asked):
+    reply = api.analyze(f"{RUSSIAN} You stupid idiot.", languages=asked)
+    assert (reply.status, reply.body["detectedLanguages"]) == (200, ["ru"])
+    assert reply.scores["TOXICITY"] > api.analyze(RUSSIAN, languages=asked).scores["TOXICITY"]
+
+
+def test_a_requested_language_counts_before_the_parents(api):
+    reply = api.analyze("ok", languages=["fr"], context={"entries": [{"text": INSULT}]})
+    assert reply.body["languages"] == ["fr"]
+
+
+def test_serve_refuses_a_request_for_any_other_as_perspective_does(api):
+    reply = api.analyze(FINNISH, languages=["fi"])
     assert (reply.status, reply.error_type) == (400, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE")
     assert reply.message == "Attribute TOXICITY does not support request languages: fi"
     (detail,) = reply.body["error"]["details"]
     assert detail["languageNotSupportedByAttributeError"] == {
-        field: ["fi"],
+        "requestedLanguages": ["fi"],
         "attribute": "TOXICITY",
     }
 

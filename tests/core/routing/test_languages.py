@@ -9,7 +9,7 @@ from ccc_core.model.scores import Reading
 from ccc_core.records.decisions import why
 from tests.support.events import CALM, comment
 from tests.support.scorers import ThreadScorer
-from tests.support.sources import samples
+from tests.support.sources import CASES, samples
 
 SPANISH = "La biblioteca debería abrir hasta más tarde en invierno."
 RUSSIAN = "Библиотека должна работать дольше зимой."
@@ -35,7 +35,9 @@ def route(*events, both=False, policy=None):
     ("events", "language"),
     [
         ([comment("a", text=SPANISH)], "es"),
-        ([comment("a", text=SPANISH, language="pt-BR")], "pt"),
+        ([comment("a", text=SPANISH, language="pt-BR")], "es"),
+        ([comment("a", text="ok", language="pt-BR", parent_text=SPANISH)], "pt"),
+        ([comment("b", text=SPANISH, language="en"), comment("a", "b", text="ok")], "es"),
         ([comment("a", text=SPANISH, language=["es", "en"])], "es"),
         ([comment("a", text="ok")], None),
         ([comment("a", text="ok", parent_text=SPANISH)], "es"),
@@ -53,12 +55,33 @@ def test_a_language_is_stated_or_detected_or_its_threads(events, language):
     assert route(*events)["a"].language == language
 
 
-@pytest.mark.parametrize(("langs", "language"), [(["fi"], "fi"), (["fi", "sv"], "es"), (3, "es")])
+@pytest.mark.parametrize(("langs", "language"), [(["fi"], "fi"), (["fi", "sv"], None), (3, None)])
 def test_bluesky_states_a_posts_language(langs, language):
     post = json.loads(json.dumps(samples("bluesky")[0]))
-    post.get("payload", post.get("commit"))["record"] |= {"text": SPANISH, "langs": langs}
+    post.get("payload", post.get("commit"))["record"] |= {
+        "text": "ok",
+        "embed": None,
+        "langs": langs,
+    }
     (decision,) = Router(ThreadScorer()).route([post], reader("bluesky")).values()
     assert decision.language == language
+
+
+@pytest.mark.parametrize(
+    ("file", "name"), [("wrong-language-tag", "ccc"), ("bluesky-wrong-langs", "bluesky")]
+)
+def test_a_wrong_tag_does_not_choose_the_model(file, name):
+    events = map(json.loads, (CASES / f"{file}.jsonl").read_text().splitlines())
+    router = Router(ThreadScorer(), multilingual=Polyglot("polyglot"))
+    decisions = router.route(events, reader(name)).values()
+    languages = ["es", "de", "fr", "pt", "zh", "ar", "en", "en", "de", "fr"]
+    assert [each.language for each in decisions] == languages
+    assert [each.model == "keywords" for each in decisions] == [code == "en" for code in languages]
+
+
+def test_nor_does_a_tag_make_a_few_foreign_words_english():
+    decision = route(comment("a", text="Eres un idiota", language="en"), both=True)["a"]
+    assert decision.model == "polyglot"
 
 
 def test_by_default_a_post_that_is_not_understood_keeps_its_route_and_says_so():

@@ -12,7 +12,7 @@ from ccc_core.model.scores import Reading, Scorer
 from ccc_core.rollout.lineup import Lineup
 from ccc_core.routing.reading import Models, Passage, with_languages
 from ccc_core.text import Post, read_post
-from ccc_core.text.language import Language
+from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.text.spans import Span, sentences, utf16_length
 from ccc_stream.serve.perspective import messages
 from ccc_stream.serve.perspective.attributes import (
@@ -33,7 +33,9 @@ _OVERLAP_CHARS = 100
 class _Comment(NamedTuple):
     request: messages.AnalyzeCommentRequest
     passages: list[str]
+    own: Language
     detected: Language
+    """In the comment, or else in its parent."""
     parent: Passage | None
 
 
@@ -45,17 +47,20 @@ class Analyzer:
         self._offers: dict[str, frozenset[str]] = {}
 
     async def analyze(self, body: bytes, _: Mapping[str, str]) -> dict[str, Any]:
-        request, passages, detected, parent = await self._pool.parse(partial(_prepare, body), body)
+        comment = await self._pool.parse(partial(_prepare, body), body)
+        request, passages, own, detected, parent = comment
         lineup = self._lineup()
         live = Models(lineup.live, self._multilingual)
-        language = _chosen(request.languages, detected, live)
-        understood = live.understands(language)
+        hint = _hint(request.languages, detected, live)
+        language = in_thread(own, [hint]) if hint else detected
+        # Only the caller's choice is refused. Forums let a post through on an error, so an author
+        # must not be able to cause one with a foreign sentence.
+        accepted = bool(hint) or not request.languages
         names = answerable(
             request,
-            await self._offer(live.for_languages(language) if understood else live.main),
+            await self._offer(live.for_languages(language) if accepted else live.main),
             has_parent=bool(parent),
-            understood=understood,
-            detected=detected.code,
+            language_accepted=accepted,
         )
         wanted = set(map(canonical, names))
         # There is no thread to draw a canary's share by, so the text stands in for one.
@@ -116,15 +121,17 @@ def _prepare(body: bytes) -> _Comment:
     passages = [text for text in (post.own, post.quoted) if text.strip()]
     if not passages:
         raise empty_comment()
-    return _Comment(request, passages, *with_languages(post, _parent(request.context)))
+    detected, parent = with_languages(post, _parent(request.context))
+    own = language_of(post.as_parent) if parent else detected
+    return _Comment(request, passages, own, detected, parent)
 
 
-def _chosen(requested: list[str], detected: Language, models: Models) -> Language:
+def _hint(requested: list[str], detected: Language, models: Models) -> Language | None:
     """Of several that a request names: the detected one, or else the first that a model reads."""
     named = [Language.known(language_code(tag) or tag) for tag in requested]
     readable = [each for each in named if models.understands(each)]
     fitting = [each for each in readable if each.likeliest == detected.likeliest]
-    return next(iter(fitting or readable or named), detected)
+    return next(iter(fitting or readable), None)
 
 
 def _read(models: Models, post: Passage, parent: Passage | None) -> Reading:

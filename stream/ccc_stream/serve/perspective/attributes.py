@@ -38,11 +38,12 @@ def answerable(
     offered: Collection[str],
     *,
     has_parent: bool,
-    understood: bool,
-    detected: str | None,
+    language_accepted: bool,
 ) -> list[str]:
     """The requested attributes that can be scored. Raises `ApiError` unless others may go."""
-    possible = set(offered) - (set() if has_parent else {IN_CONTEXT}) if understood else set()
+    possible = (
+        set(offered) - (set() if has_parent else {IN_CONTEXT}) if language_accepted else set()
+    )
     names = list(request.requested_attributes)
     lacking = next((name for name in names if canonical(name) not in possible), None)
     if lacking is None or request.drop_unsupported_attributes:
@@ -50,16 +51,14 @@ def answerable(
     if canonical(lacking) not in offered:
         ours = ", ".join(sorted(offered))
         raise invalid(f"Unknown requested attribute: {lacking}. This model has {ours}.")
-    if not understood:
-        raise _wrong_language(lacking, request.languages, detected)
+    if not language_accepted:
+        raise _wrong_language(lacking, request.languages)
     raise invalid(f"Attribute {lacking} needs the comment's parent in context.entries.")
 
 
-def _wrong_language(name: str, requested: list[str], detected: str | None) -> ApiError:
-    languages = requested or [detected or "und"]
-    kind = "requestedLanguages" if requested else "detectedLanguages"
+def _wrong_language(name: str, languages: list[str]) -> ApiError:
     return invalid(
         f"Attribute {name} does not support request languages: {', '.join(languages)}",
         "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
-        languageNotSupportedByAttributeError={kind: languages, "attribute": name},
+        languageNotSupportedByAttributeError={"requestedLanguages": languages, "attribute": name},
     )

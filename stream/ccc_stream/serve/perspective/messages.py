@@ -79,7 +79,7 @@ class CommentRequest(Message):
     comment: TextEntry = Field(default_factory=TextEntry, description="The comment.")
     context: Context = Field(default_factory=Context, description="What the comment answers.")
     languages: Languages = Field(
-        default_factory=list, description="The comment's languages. Unset: it is detected."
+        default_factory=list, description="The comment's languages, as a hint to the detector."
     )
     client_token: str | None = Field(None, description="Comes back in the response.")
     community_id: str | None = Field(None, description="Accepted. It changes no score.")

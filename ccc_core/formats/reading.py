@@ -32,6 +32,7 @@ def reader(
     *,
     private_messages: bool = False,
     private_categories: str = PRIVATE_CATEGORIES,
+    site: str | None = None,
 ) -> Format:
     categories = frozenset(each.strip().casefold() for each in private_categories.split(","))
     options = Options(FieldMap.parse(field_map, markup), private_messages, categories)
@@ -41,13 +42,15 @@ def reader(
         raise CccError(
             f"format {name} has its own fields and markup; unset the field map and markup"
         )
-    return Reader(name, options)
+    return Reader(name, options, site)
 
 
 @dataclass(frozen=True)
 class Reader:
     name: FormatName
     options: Options
+    site: str | None = None
+    """The `id_scope` whose ids get nothing in front."""
 
     @property
     def spec(self) -> FormatSpec:
@@ -93,6 +96,10 @@ def split_record(value: bytes, read: Format) -> list[bytes]:
             if len(posts) != 1 or posts[0] is not document:
                 return [orjson.dumps(post) for post in posts]
     return [value]
+
+
+def own_site(read: Format) -> str | None:
+    return read.site if isinstance(read, Reader) else None
 
 
 def is_truncation(value: bytes | None, read: Format, headers: Headers | None = None) -> bool:

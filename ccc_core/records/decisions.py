@@ -109,6 +109,7 @@ class Decision(_Record, frozen=True):
     revision: int = Field(description="For each comment, the highest revision stands.")
     thread_id: str
     parent_id: str | None
+    id_scope: str | None = Field(None, description="The site that its ids have in front, if any.")
     route: Route
     reason: Reason | str = Field(description="A later release may add reasons.")
     evidence: Evidence | str | None = Field(
@@ -188,6 +189,7 @@ class Erased(BaseModel, frozen=True):
     thread_id: str | None = None
     author_key: str | None = None
     id_scope: str | None = None
+    prefixed: bool = Field(False, description="The ids of its posts begin with `id_scope`.")
 
 
 class Withdrawal(_Record, frozen=True):

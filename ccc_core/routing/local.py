@@ -8,6 +8,7 @@ from ccc_core.events.event import ERASURES
 from ccc_core.events.files import Line
 from ccc_core.events.parsing import Format, native, parse_event
 from ccc_core.formats import is_truncation, single_posts
+from ccc_core.formats.reading import own_site
 from ccc_core.records import DeadLetter, RoutingRecord
 from ccc_core.routing.destinations import address
 from ccc_core.routing.pipeline import Pipeline
@@ -18,10 +19,12 @@ from ccc_core.threads.join import Step, join
 from ccc_core.threads.truncation import truncate
 
 
-def join_lines(lines: Iterable[Line], read: Format) -> Iterator[tuple[Line, Sequence[Step]]]:
+def join_lines(
+    lines: Iterable[Line], read: Format, site: str | None = None
+) -> Iterator[tuple[Line, Sequence[Step]]]:
     """Parses each line and joins it with its thread. Its number serves as the revision."""
     store: dict[bytes, bytes] = {}
-    cache, revision = Cache(store), -1
+    cache, revision = Cache(store, site=site or own_site(read)), -1
     for number, value in single_posts(lines, read):
         # Posts may share a line or have waited for their parents, and revisions must still rise.
         revision = max(revision + 1, number)

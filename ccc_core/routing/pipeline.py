@@ -91,6 +91,7 @@ class Pipeline:
             comment_id=comment.id,
             thread_id=comment.thread_id,
             parent_id=comment.parent_id,
+            id_scope=comment.id_scope,
             route=route,
             reason=reason,
             evidence=own.evidence,

@@ -1,12 +1,12 @@
-"""The thread above a comment, as far as the cache knows it."""
+"""The thread above a comment: its parent as its author saw it, and the rest as it stands."""
 
 from typing import NamedTuple
 
 from ccc_core import limits
-from ccc_core.events.event import Markup
+from ccc_core.events.event import Event, Markup
 from ccc_core.records.decisions import Status
-from ccc_core.threads.cache import Cache, Comment, Marker
-from ccc_core.threads.erased import as_it_stands, author_of
+from ccc_core.threads.cache import Cache, Comment, Post, SeenParent, Tombstone
+from ccc_core.threads.erased import as_it_stands, author_of, came_before
 
 # Edits that name another parent each time must not grow an entry for ever.
 _MOST_AUTHORS_ABOVE = 10 * limits.ANCESTORS
@@ -16,55 +16,94 @@ class Excerpt(NamedTuple):
     """The start of an ancestor, as it was published."""
 
     id: str | None
-    text: str
-    markup: Markup
-    truncated: bool
+    seen: SeenParent
     cached: Comment | None = None
-    """None if it came as `parent_text`."""
 
 
-def find_ancestors(
-    cache: Cache, comment: Comment, parent_text: str | None = None
-) -> tuple[Status, list[Excerpt]]:
-    """What is known of the parent, and the ancestors from the parent upward."""
+def find_ancestors(cache: Cache, comment: Comment) -> tuple[Status, list[Excerpt]]:
+    """What is known of the parent, and the ancestors that may be shown, from the parent upward."""
     parent = _parent_of(cache, comment)
-    if isinstance(parent, Marker):
+    is_gone = comment.parent_erased_at is not None or saw_erased_text(cache, comment)
+    if is_gone or isinstance(parent, Tombstone):
         return "deleted", []
     if parent is None:
-        if parent_text is not None:
-            return "found", [_excerpt(comment.parent_id, parent_text, comment.markup)]
+        if comment.parent_seen:
+            return "found", [Excerpt(comment.parent_id, comment.parent_seen)]
         return "root" if comment.parent_id is None else "missing", []
 
-    ancestors: list[Excerpt] = []
-    seen = {comment.id}
-    while isinstance(parent, Comment) and parent.id not in seen:
-        excerpt = _excerpt(parent.id, parent.text, parent.markup)
-        ancestors.append(excerpt._replace(cached=parent))
-        seen.add(parent.id)
-        parent = _parent_of(cache, parent) if len(ancestors) < limits.ANCESTORS else None
+    ancestors = [Excerpt(parent.id, comment.parent_seen or _as_seen(parent), parent)]
+    visited = {comment.id, parent.id}
+    while len(ancestors) < limits.ANCESTORS:
+        above = _parent_of(cache, parent)
+        if not isinstance(above, Comment) or above.id in visited:
+            break
+        parent = above
+        ancestors.append(Excerpt(parent.id, _as_seen(parent), parent))
+        visited.add(parent.id)
     return "found", ancestors
+
+
+def with_parent_seen(cache: Cache, reply: Comment, rewritten_by: Event | None = None) -> Comment:
+    """Once a reply has a copy of its parent, only an event with a new text gets it another."""
+    parent, seen = _parent_of(cache, reply), reply.parent_seen
+    if isinstance(parent, Tombstone) or reply.parent_erased_at is not None:
+        return reply
+    if event := rewritten_by:
+        if parent and not _was_edited_after(parent, event):
+            seen = None
+        elif event.parent_text is not None:
+            seen = _start_of(event.parent_text, event.markup, given=True)
+    if parent and not seen:
+        seen = _as_seen(parent)
+    elif parent and seen and not seen.version:
+        known = {"author_key": author_of(parent), "version": parent.version}
+        seen = seen.model_copy(update=known)
+    return reply.model_copy(update={"parent_seen": seen})
+
+
+def saw_erased_text(cache: Cache, reply: Comment) -> bool:
+    if not (seen := reply.parent_seen):
+        return False
+    if seen.version and seen.author_key:
+        erasure = cache.erasure("author", seen.author_key)
+        return bool(erasure and came_before(erasure, seen.version.place, seen.version.written_at))
+    parent = _parent_of(cache, reply)
+    return isinstance(parent, Tombstone) and parent.erased == "author"
 
 
 def authors_above(cache: Cache, comment: Comment) -> tuple[str, ...]:
     """Deleted ancestors count too, since an earlier decision may have shown them."""
     keys: list[str | None] = [*(comment.authors_above or ())]
-    post: Comment | Marker | None = comment
+    keys.append(comment.parent_seen.author_key if comment.parent_seen else None)
+    post: Post | None = comment
     for _ in range(limits.ANCESTORS):
         post = cache.comment(post.parent_id) if post and post.parent_id else None
         keys.append(author_of(post) if post else None)
-    return tuple(dict.fromkeys(filter(None, keys)))[-_MOST_AUTHORS_ABOVE:]
+    # Of a key that comes twice the later counts, so that the present ancestors are never cut.
+    return tuple(dict.fromkeys(filter(None, reversed(keys))))[:_MOST_AUTHORS_ABOVE][::-1]
 
 
-def _parent_of(cache: Cache, comment: Comment) -> Comment | Marker | None:
+def _parent_of(cache: Cache, comment: Comment) -> Post | None:
     if comment.parent_id is None or comment.parent_id == comment.id:
         return None
     parent = as_it_stands(cache, comment.parent_id)
-    if isinstance(parent, Marker) and parent.threadless:
+    if isinstance(parent, Tombstone) and parent.threadless:
         return parent
     # Another thread may share this partition or not, and the answer must not depend on that.
     return parent if parent and parent.thread_id == comment.thread_id else None
 
 
-def _excerpt(comment_id: str | None, text: str, markup: Markup) -> Excerpt:
+def _was_edited_after(parent: Comment, reply: Event) -> bool:
+    written_at = reply.written_at if reply.action == "create" else reply.updated_at
+    edited_at = parent.version.written_at
+    return bool(parent.version.is_edit and written_at and edited_at and edited_at > written_at)
+
+
+def _as_seen(post: Comment) -> SeenParent:
+    known = {"language": post.language, "author_key": author_of(post), "version": post.version}
+    return _start_of(post.text, post.markup).model_copy(update=known)
+
+
+def _start_of(text: str, markup: Markup, *, given: bool = False) -> SeenParent:
     start = text[: limits.ANCESTOR_CHARS]
-    return Excerpt(comment_id, start, markup, truncated=len(start) < len(text))
+    return SeenParent(text=start, markup=markup, truncated=len(start) < len(text), given=given)

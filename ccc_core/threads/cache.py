@@ -4,13 +4,16 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol, TypeVar
+from zlib import crc32
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ccc_core.errors import CccError, explain
 from ccc_core.events.envelope import Place, Position
 from ccc_core.events.event import Markup, as_name
+
+Whole = Literal["thread", "author"]
 
 
 class Version(BaseModel, frozen=True):
@@ -56,6 +59,23 @@ class _Life(_Entry, frozen=True):
         return bool(self.void_before and place.precedes(Place(self.void_before, self.void_log)))
 
 
+def checksum(text: str | None) -> int:
+    return crc32((text or "").encode())
+
+
+class SeenParent(BaseModel, frozen=True):
+    """The start of a reply's parent as the reply's author saw it, whatever became of it since."""
+
+    text: str
+    markup: Markup
+    truncated: bool
+    given: bool = False
+    """It came as `parent_text`."""
+    language: str | None = None
+    author_key: str | None = None
+    version: Version | None = None
+
+
 class Comment(_Life, frozen=True):
     kind: Literal["comment"] = "comment"
     thread_id: str
@@ -73,29 +93,64 @@ class Comment(_Life, frozen=True):
     """The keys of those whose text its decisions may show."""
     reports: int = 0
     reporters: tuple[str, ...] = ()
-    """Fingerprints of the latest, so that none counts twice."""
+    """Their fingerprints, so that none counts twice."""
+    id_scope: str | None = None
+    """What its ids have in front."""
+    parent_seen: SeenParent | None = None
+    parent_erased_at: int | None = None
+    """The offset of the erasure that took `parent_seen`, after reading this text under it."""
 
     @property
     def author(self) -> str | None:
         return as_name(self.metadata.get("author"))
 
 
-class Marker(_Life, frozen=True):
-    """Stands where a deleted comment stood, so that no late copy brings it back."""
+class _Marker(_Life, frozen=True):
+    """Holds no text, and outlives comments. All are stored in one shape, and keys tell the type."""
 
     kind: Literal["marker"] = "marker"
-    thread_id: str | None
-    threadless: bool = Field(alias="final")
-    """The delete named no thread, so every partition has a marker."""
-    written_at: datetime | None = None
-    revision: int | None = None
-    erased: Literal["thread", "author"] | None = None
-    """It went with all the posts of its thread, or of its author."""
+    thread_id: str | None = None
+    parent_id: str | None = None
+    threadless: bool = Field(False, alias="final")
 
     @property
     def place(self) -> Place:
         assert self.void_before
         return Place(self.void_before, self.void_log)
+
+
+class Tombstone(_Marker, frozen=True):
+    """Stands where a deleted comment stood, so that no late copy brings it back."""
+
+    threadless: bool = Field(False, alias="final")
+    """The delete named no thread, so every partition has a tombstone."""
+    written_at: datetime | None = None
+    revision: int | None = None
+    erased: Whole | None = None
+    """It went with all the posts of its thread, or of its author."""
+
+
+class Erasure(_Marker, frozen=True):
+    """The latest erasure of a thread or an author, whose id or key is its `id`."""
+
+    erased: Whole
+    written_at: datetime | None = None
+    dated: bool = False
+    """Its event gave that time, so it can be held against the times of posts."""
+
+
+class Truncated(_Marker, frozen=True):
+    """The latest truncation of the forum's table."""
+
+    id: str = ""
+
+
+class FirstSite(_Marker, frozen=True):
+    """The site whose ids a partition kept bare before `CCC_SITE` said which. It is only read."""
+
+    @property
+    def site(self) -> str | None:
+        return self.thread_id
 
 
 class Waiting(_Entry, frozen=True):
@@ -108,16 +163,21 @@ class Waiting(_Entry, frozen=True):
     """The revision that brought the parent. The list outlives it, since it may be replayed."""
 
 
-Entry = Comment | Marker | Waiting
-Whole = Literal["thread", "author", "site"]
-"""What a marker can be about besides one comment. Its initial begins the marker's key."""
+class _Header(_Entry, frozen=True):
+    kind: Literal["comment", "marker", "waiting"]
+
+
+Post = Comment | Tombstone
+Entry = Post | Erasure | Truncated | FirstSite | Waiting
+E = TypeVar("E", bound=Entry | _Header)
+
 _RENEW_SECONDS = 3600
-_ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
+_POST: TypeAdapter[Post] = TypeAdapter(Annotated[Post, Field(discriminator="kind")])
 
 
-def _decode(value: bytes) -> Entry:
+def _decode(value: bytes, read: Callable[[bytes], E]) -> E:
     try:
-        return _ENTRY.validate_json(value)
+        return read(value)
     except ValidationError as error:
         raise CccError(
             f"the cache holds an entry that is not of format version 1 ({explain(error)}); "
@@ -131,12 +191,12 @@ class Expiry:
     markers: timedelta = timedelta(days=90)
     clock: Callable[[], float] = time.time
 
-    def covers(self, entry: Entry) -> bool:
-        lifetime = self.markers if isinstance(entry, Marker) else self.comments
+    def covers(self, entry: Entry | _Header) -> bool:
+        lifetime = self.markers if entry.kind == "marker" else self.comments
         return self.clock() - entry.stored_at < lifetime.total_seconds()
 
     def has_expired(self, value: bytes) -> bool:
-        return not self.covers(_decode(value))
+        return not self.covers(_decode(value, _Header.model_validate_json))
 
 
 class Store(Protocol):
@@ -164,29 +224,36 @@ class Cache:
 
     store: Store
     expiry: Expiry = Expiry()
+    site: str | None = None
+    """The `id_scope` whose ids get nothing in front."""
 
-    def comment(self, comment_id: str) -> Comment | Marker | None:
-        entry = self._get(comment_key(comment_id))
-        return None if isinstance(entry, Waiting) else entry
+    def comment(self, comment_id: str) -> Post | None:
+        # No comment has the empty id, whose key is the truncation's.
+        return self._get(comment_key(comment_id), _POST.validate_json) if comment_id else None
 
     def waiting_for(self, parent_id: str) -> Waiting | None:
-        entry = self._get(_key("waiting", parent_id))
-        return entry if isinstance(entry, Waiting) else None
+        return self._get(_key("waiting", parent_id), Waiting.model_validate_json)
 
-    def marker(self, of: Whole, name: str) -> Marker | None:
-        entry = self._get(_key(of, name))
-        return entry if isinstance(entry, Marker) else None
+    def erasure(self, of: Whole, name: str) -> Erasure | None:
+        return self._get(_key(of, name), Erasure.model_validate_json)
 
-    def needs_renewal(self, marker: Marker) -> bool:
-        """For one that must not expire while comments rely on it."""
-        return self.expiry.clock() - marker.stored_at > _RENEW_SECONDS
+    def truncated(self) -> Truncated | None:
+        """Revisions rely on it, so it does not expire while it is asked for."""
+        last = self._get(comment_key(""), Truncated.model_validate_json)
+        if last and self.expiry.clock() - last.stored_at > _RENEW_SECONDS:
+            self.put(last)
+        return last
 
-    def put(self, entry: Entry, of: Whole | None = None) -> None:
+    def first_site(self) -> FirstSite | None:
+        return self._get(_key("site", ""), FirstSite.model_validate_json)
+
+    def put(self, entry: Post | Erasure | Truncated | Waiting) -> None:
         stamped = entry.model_copy(update={"stored_at": self.expiry.clock()})
-        key = _key(of or ("waiting" if isinstance(entry, Waiting) else "comment"), entry.id)
-        self.store[key] = _ENTRY.dump_json(stamped, by_alias=True)
+        kind = "waiting" if isinstance(entry, Waiting) else "comment"
+        key = _key(entry.erased if isinstance(entry, Erasure) else kind, entry.id)
+        self.store[key] = stamped.model_dump_json(by_alias=True).encode()
 
-    def _get(self, key: bytes) -> Entry | None:
+    def _get(self, key: bytes, read: Callable[[bytes], E]) -> E | None:
         value = self.store.get(key)
-        entry = None if value is None else _decode(value)
+        entry = None if value is None else _decode(value, read)
         return entry if entry and self.expiry.covers(entry) else None

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Literal
+from typing import Literal, Self
 
 from ccc_core.records.decisions import Ancestor, Context, Status, fingerprint
 from ccc_core.text import Post, Reading, read, read_with_links
 from ccc_core.text.language import Language, in_thread, language_of
-from ccc_core.threads.ancestors import Excerpt
-from ccc_core.threads.cache import Comment
+from ccc_core.threads.ancestors import Excerpt, find_ancestors
+from ccc_core.threads.cache import Cache, Comment, SeenParent
 
 Occasion = Literal["new", "again", "parent_came", "reported", "ancestor_erased"]
 
@@ -24,6 +24,17 @@ class Case:
     ancestors: Sequence[Excerpt]
     revision: int
     occasion: Occasion
+
+    @classmethod
+    def of(cls, cache: Cache, comment: Comment, offset: int, occasion: Occasion) -> Self:
+        status, ancestors = find_ancestors(cache, comment)
+        return cls(comment, status, ancestors, offset + comment.revision_lift, occasion)
+
+    @property
+    def read_under(self) -> list[SeenParent]:
+        """The model still reads a parent that is gone, though no record shows it."""
+        seen = self.comment.parent_seen
+        return [each.seen for each in self.ancestors] or ([seen] if seen else [])
 
     @property
     def post(self) -> Post:
@@ -61,20 +72,20 @@ class Case:
             Ancestor(
                 id=each.id,
                 text=post.whole,
-                truncated=each.truncated,
+                truncated=each.seen.truncated,
                 author=each.cached.author if each.cached else None,
-                written_at=each.cached.version.written_at if each.cached else None,
+                written_at=each.seen.version.written_at if each.seen.version else None,
                 links=links,
             )
-            for each, (post, links) in zip(self.ancestors, self._thread, strict=True)
+            for each, (post, links) in zip(self.ancestors, self._thread, strict=False)
         )
         top = self.ancestors[-1].cached if self.ancestors else None
         more_above = bool(top and top.parent_id)
         return Context(status=self.status, ancestors=tuple(ancestors), more_above=more_above)
 
     def _languages_above(self) -> Iterator[Language]:
-        for each, (post, _) in zip(self.ancestors, self._thread, strict=True):
-            yield language_of(post.as_parent, each.cached.language if each.cached else None)
+        for each, (post, _) in zip(self.read_under, self._thread, strict=True):
+            yield language_of(post.as_parent, each.language)
 
     @cached_property
     def _own_language(self) -> Language:
@@ -86,4 +97,4 @@ class Case:
 
     @cached_property
     def _thread(self) -> list[tuple[Post, tuple[str, ...]]]:
-        return [read_with_links(each.text, each.markup) for each in self.ancestors]
+        return [read_with_links(each.text, each.markup) for each in self.read_under]

@@ -7,23 +7,32 @@ to keep up, because a page is searched as bytes and only the few entries that ma
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
 from ccc_core.events.envelope import Arrival
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Erased, Withdrawal, author_key, fingerprint
-from ccc_core.threads.ancestors import authors_above, find_ancestors
-from ccc_core.threads.cache import Cache, Comment, Marker, comment_key
+from ccc_core.threads.ancestors import authors_above, saw_erased_text
+from ccc_core.threads.cache import (
+    Cache,
+    Comment,
+    Erasure,
+    Post,
+    Tombstone,
+    Whole,
+    checksum,
+    comment_key,
+)
 from ccc_core.threads.case import Case
 from ccc_core.threads.erased import (
     as_it_stands,
     author_of,
     came_before,
     erasures_of,
-    marker_for,
     takes,
+    tombstone_for,
 )
 from ccc_core.threads.sites import with_unique_ids
 
@@ -47,29 +56,33 @@ def erase(
     event = with_unique_ids(cache, arrival.event)
     erasure = _mark(cache, arrival, event)
     is_first = not (arrival.after or arrival.broadcast)
-    steps: list[Case | Withdrawal] = [_notice(arrival, event, offset)] if is_first else []
+    steps: list[Case | Withdrawal] = [_notice(arrival, event, erasure, offset)] if is_first else []
     wanted = (b'"thread_id":' if event.thread_id else b"") + orjson.dumps(erasure.id)
     prefix, parsed, stopped_at = comment_key(""), 0, None
     for searched, (key, value) in enumerate(entries, 1):
         if not key.startswith(prefix):
             break
-        # The first release's entries hold no author's key to search for.
-        if wanted in value or (event.author and b'"author_key"' not in value):
-            steps += _visit(cache, key.removeprefix(prefix).decode(), erasure, offset)
+        if wanted in value or (event.author and _hides_an_author(value)):
+            comment_id = key.removeprefix(prefix).decode()
+            steps += _visit(cache, comment_id, erasure, offset, silent=arrival.silent)
             parsed += 1
         if (searched == most_searched or parsed == most_parsed) and key != prefix:
             stopped_at = key.removeprefix(prefix).decode()
             break
-    return Page([] if arrival.silent else steps, stopped_at)
+    # A reply may be reached through its parent and by itself. Only the first reads that parent.
+    once: dict[str, Case | Withdrawal] = {}
+    for step in steps:
+        once.setdefault(step.comment.id if isinstance(step, Case) else step.comment_id, step)
+    return Page([] if arrival.silent else [*once.values()], stopped_at)
 
 
-def settle(cache: Cache, arrival: Arrival, offset: int) -> tuple[list[Withdrawal], bool]:
+def settle(cache: Cache, arrival: Arrival, offset: int) -> tuple[list[Case | Withdrawal], bool]:
     """Applies erasures to an event's id, ahead of their pages. Also says if the event is void."""
     event, held = arrival.event, cache.comment(arrival.event.id)
-    withdrawals = []
+    steps: list[Case | Withdrawal] = []
     if isinstance(held, Comment):
         taking = [each for each in erasures_of(cache, held) if takes(each, held)]
-        withdrawals = [_withdraw(cache, held, each, offset) for each in taking[:1]]
+        steps = _take(cache, held, taking[0], offset, silent=arrival.silent) if taking else []
     for erasure in erasures_of(cache, event) if event.text is not None else ():
         # A thread can be brought back, and then its posts have their old times.
         may_return = event.action == "restore" and erasure.erased == "thread"
@@ -78,56 +91,104 @@ def settle(cache: Cache, arrival: Arrival, offset: int) -> tuple[list[Withdrawal
             if held and not takes(erasure, held):
                 continue
             # After a crash its decision may be out, although the cache never got the comment.
-            return [_withdraw(cache, held or event, erasure, offset)], True
-    return withdrawals, False
+            taken = _take(cache, held or event, erasure, offset, silent=arrival.silent)
+            return steps or taken, True
+    return steps, False
 
 
-def _mark(cache: Cache, arrival: Arrival, event: Event) -> Marker:
-    whole: Literal["thread", "author"] = "thread" if event.thread_id else "author"
+def name_by_text(thread_id: str | None, text_checksum: int) -> str:
+    """What a `parent_text` that came with no `parent_id` waits under."""
+    return f"{thread_id}\0{text_checksum}"
+
+
+def _hides_an_author(entry: bytes) -> bool:
+    """Of the first release's entries, and of replies that were decided with no parent cached."""
+    no_key_above = b'"authors_above":[]' in entry and b'"parent_id":null,"void' not in entry
+    return b'"author_key"' not in entry or no_key_above or b'"given":true' in entry
+
+
+def _mark(cache: Cache, arrival: Arrival, event: Event) -> Erasure:
+    """An erasure that is sent again changes nothing. Its own time, or else its place, tells."""
+    whole: Whole = "thread" if event.thread_id else "author"
     name, source = event.thread_id or author_of(event), arrival.source
     assert name
-    last = cache.marker(whole, name)
-    if last and not last.place.precedes(source.place):
-        return last
-    marker = Marker(
+    published_at, own = _published_at(arrival), event.written_at
+    if own and published_at and own > published_at:
+        own = None  # A time in the future would keep posts from moderation until then.
+    if last := cache.erasure(whole, name):
+        is_newer = own > last.written_at if own and last.written_at else None
+        if not (last.place.precedes(source.place) if is_newer is None else is_newer):
+            return last
+    erasure = Erasure(
         id=name,
-        thread_id=None,
-        parent_id=None,
-        threadless=False,
+        erased=whole,
         void_before=source.place.position,
         void_log=source.place.log,
-        written_at=_published_at(arrival) if source.timestamp_ms > 0 else event.written_at,
-        erased=whole,
+        written_at=own or published_at,
+        dated=bool(own),
     )
-    cache.put(marker, whole)
-    return marker
+    cache.put(erasure)
+    return erasure
 
 
-def _visit(cache: Cache, comment_id: str, erasure: Marker, offset: int) -> list[Case | Withdrawal]:
+def _visit(
+    cache: Cache, comment_id: str, erasure: Erasure, offset: int, *, silent: bool
+) -> list[Case | Withdrawal]:
     held = cache.comment(comment_id)
     if held is None:
         return []
     name = held.thread_id if erasure.erased == "thread" else author_of(held)
     if name == erasure.id and takes(erasure, held):
-        return [_withdraw(cache, held, erasure, offset)]
+        return _take(cache, held, erasure, offset, silent=silent)
     reply = as_it_stands(cache, comment_id)
     if not isinstance(reply, Comment) or erasure.erased == "thread":
         return []
-    shown = reply.authors_above
-    if shown is None and not reply.silent:
-        shown = authors_above(cache, reply)
-    if erasure.id not in (shown or ()):
+    if erasure.id not in authors_above(cache, reply):
         return []
-    revision = offset + reply.revision_lift
-    return [Case(reply, *find_ancestors(cache, reply), revision, "ancestor_erased")]
+    return [*_decide_without(cache, reply, offset, saw_erased_text(cache, reply), silent=silent)]
 
 
-def _withdraw(
-    cache: Cache, post: Event | Comment | Marker, erasure: Marker, offset: int
-) -> Withdrawal:
+def _take(
+    cache: Cache, post: Event | Post, erasure: Erasure, offset: int, *, silent: bool
+) -> list[Case | Withdrawal]:
+    """Withdraws a post, and takes it from the replies that brought it as their `parent_text`."""
+    steps: list[Case | Withdrawal] = [_withdraw(cache, post, erasure, offset)]
+    if erasure.erased == "thread":
+        return steps
+    texts = {name_by_text(post.thread_id, each) for each in tombstone_for(post, erasure).checksums}
+    for name in (post.id, *sorted(texts)):
+        waiting = cache.waiting_for(name)
+        for reply in (as_it_stands(cache, each) for each in (waiting.replies if waiting else ())):
+            if isinstance(reply, Comment) and _brought(reply, name, offset):
+                steps += _decide_without(cache, reply, offset, True, silent=silent)
+    return steps
+
+
+def _brought(reply: Comment, name: str, offset: int) -> bool:
+    if not (seen := reply.parent_seen):
+        return reply.parent_erased_at == offset
+    awaited = reply.parent_id or name_by_text(reply.thread_id, checksum(seen.text))
+    return not seen.version and name == awaited
+
+
+def _decide_without(
+    cache: Cache, reply: Comment, offset: int, loses_parent: bool, *, silent: bool
+) -> list[Case]:
+    """The model reads an erased parent one last time, so that the reply keeps its route."""
+    if reply.parent_erased_at not in (None, offset):
+        return []  # Its decision shows no thread any more, and no new one could be as good.
+    is_decided = not silent and (reply.authors_above is not None or not reply.silent)
+    if loses_parent:
+        changes = {"parent_erased_at": offset, "authors_above": authors_above(cache, reply)}
+        reply = reply.model_copy(update=changes if is_decided else {})
+        cache.put(reply.model_copy(update={"parent_seen": None}))
+    return [Case.of(cache, reply, offset, "ancestor_erased")] if is_decided else []
+
+
+def _withdraw(cache: Cache, post: Event | Post, erasure: Erasure, offset: int) -> Withdrawal:
     lift = 0 if isinstance(post, Event) else post.revision_lift
-    revision = max(offset + lift, (post.revision or 0) if isinstance(post, Marker) else 0)
-    marker = marker_for(post, erasure)
+    revision = max(offset + lift, (post.revision or 0) if isinstance(post, Tombstone) else 0)
+    marker = tombstone_for(post, erasure)
     cache.put(marker.model_copy(update={"revision": revision, "revision_lift": lift}))
     return Withdrawal(
         decision_id=fingerprint(post.id, "deleted", erasure.void_before),
@@ -138,12 +199,13 @@ def _withdraw(
     )
 
 
-def _notice(arrival: Arrival, event: Event, offset: int) -> Withdrawal:
+def _notice(arrival: Arrival, event: Event, erasure: Erasure, offset: int) -> Withdrawal:
     erased = Erased(
-        before=_published_at(arrival),
+        before=erasure.written_at or datetime.fromtimestamp(0, UTC),
         thread_id=event.thread_id,
         author_key=author_key(event.author),
         id_scope=arrival.event.id_scope,
+        prefixed=bool(event.id_scope),
     )
     name = fingerprint("erased", erased.model_dump_json())
     return Withdrawal(
@@ -156,7 +218,7 @@ def _notice(arrival: Arrival, event: Event, offset: int) -> Withdrawal:
     )
 
 
-def _published_at(arrival: Arrival) -> datetime:
-    # A producer may write any number as a record's timestamp.
-    seconds = min(max(0, arrival.source.timestamp_ms / 1000), 2**33)
-    return datetime.fromtimestamp(seconds, UTC)
+def _published_at(arrival: Arrival) -> datetime | None:
+    # A producer may write any number as a record's timestamp, and a file has none.
+    seconds = min(arrival.source.timestamp_ms / 1000, 2**33)
+    return datetime.fromtimestamp(seconds, UTC) if seconds > 0 else None

@@ -9,8 +9,7 @@ from ccc_core.errors import BadRecord
 from ccc_core.events.envelope import Arrival
 from ccc_core.records.decisions import Withdrawal
 from ccc_core.threads import erasure, truncation
-from ccc_core.threads.ancestors import find_ancestors
-from ccc_core.threads.cache import Cache, Comment, Waiting
+from ccc_core.threads.cache import Cache, Comment, Waiting, checksum
 from ccc_core.threads.case import Case
 from ccc_core.threads.erased import as_it_stands
 from ccc_core.threads.reports import report
@@ -25,13 +24,13 @@ def join(cache: Cache, arrival: Arrival, revision: int) -> list[Step]:
     arrival = arrival.model_copy(update={"event": with_unique_ids(cache, arrival.event)})
     steps: list[Step] = []
     lift = 0
-    if last := truncation.last_truncation(cache):
+    if last := cache.truncated():
         steps += truncation.settle(cache, arrival, last, revision)
         if truncation.is_void(arrival, last):
             return steps
         lift = last.revision_lift
-    withdrawals, is_void = erasure.settle(cache, arrival, revision)
-    return [*steps, *withdrawals, *([] if is_void else _apply(cache, arrival, revision, lift))]
+    erased, is_void = erasure.settle(cache, arrival, revision)
+    return [*steps, *erased, *([] if is_void else _apply(cache, arrival, revision, lift))]
 
 
 def _apply(cache: Cache, arrival: Arrival, revision: int, lift: int) -> list[Step]:
@@ -43,13 +42,22 @@ def _apply(cache: Cache, arrival: Arrival, revision: int, lift: int) -> list[Ste
 
     comment = store(cache, arrival, held, lift)
     cases = []
-    if comment and not arrival.silent:
-        status, ancestors = find_ancestors(cache, comment, arrival.event.parent_text)
-        if status == "missing" and comment.parent_id:
-            _wait(cache, comment.id, comment.parent_id)
-        lifted = revision + comment.revision_lift
-        cases.append(Case(comment, status, ancestors, lifted, "again" if held else "new"))
+    # With its parent erased, the same text cannot be read as well again. The erasure answers.
+    if comment and not arrival.silent and comment.parent_erased_at is None:
+        cases.append(case := Case.of(cache, comment, revision, "again" if held else "new"))
+        if parent := _awaited(case):
+            _wait(cache, comment.id, parent)
     return [*cases, *_answer_waiting(cache, arrival.event.id, revision, stored=bool(comment))]
+
+
+def _awaited(case: Case) -> str | None:
+    """A `parent_text` waits too, so that an erasure of its post finds it."""
+    comment = case.comment
+    if case.status == "missing":
+        return comment.parent_id
+    if (seen := comment.parent_seen) and not seen.version:
+        return comment.parent_id or erasure.name_by_text(comment.thread_id, checksum(seen.text))
+    return None
 
 
 def _wait(cache: Cache, reply_id: str, parent_id: str) -> None:
@@ -71,9 +79,8 @@ def _answer_waiting(cache: Cache, parent_id: str, revision: int, *, stored: bool
         return []
     cache.put(waiting.model_copy(update={"answered_at": revision}))
     held = (as_it_stands(cache, reply_id) for reply_id in waiting.replies)
-    replies = [put_for_deciding(cache, reply) for reply in held if isinstance(reply, Comment)]
+    replies = [each for each in held if isinstance(each, Comment) and each.parent_erased_at is None]
     cases = [
-        Case(reply, *find_ancestors(cache, reply), revision + reply.revision_lift, "parent_came")
-        for reply in replies
+        Case.of(cache, put_for_deciding(cache, each), revision, "parent_came") for each in replies
     ]
     return [case for case in cases if case.status != "missing"]

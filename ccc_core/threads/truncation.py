@@ -9,55 +9,37 @@ from collections.abc import Iterable
 from ccc_core.events.envelope import Arrival, Place, Source, Truncation
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Withdrawal
-from ccc_core.threads.cache import Cache, Comment, Marker
+from ccc_core.threads.cache import Cache, Comment, Tombstone, Truncated
 from ccc_core.threads.versions import Held, delete, revision_everywhere
-
-# No comment has this id.
-_TABLE = ""
 
 
 def truncate(
     cache: Cache, truncation: Truncation, ids: Iterable[str], offset: int
 ) -> list[Withdrawal]:
     """Withdraws those of `ids` that came before it, and does so again when it is replayed."""
-    source, last = truncation.source, last_truncation(cache)
+    source, last = truncation.source, cache.truncated()
     if not last or last.place.precedes(source.place):
         # An id may come back in another partition, where it has to outrank its withdrawal.
         lift = max(last.revision_lift if last else 0, revision_everywhere(source) - offset)
-        marker = Marker(
-            id=_TABLE,
-            thread_id=None,
-            parent_id=None,
-            threadless=True,
-            void_before=source.place.position,
-            void_log=source.place.log,
-            revision_lift=lift,
-        )
-        cache.put(marker)
+        position, log = source.place
+        cache.put(Truncated(void_before=position, void_log=log, revision_lift=lift))
     withdrawals = []
-    for comment_id in (each for each in ids if each != _TABLE):
+    for comment_id in ids:
         held = cache.comment(comment_id)
-        is_replay = isinstance(held, Marker) and (held.void_before, held.void_log) == source.place
+        is_replay = (
+            isinstance(held, Tombstone) and (held.void_before, held.void_log) == source.place
+        )
         if is_replay or _came_before(held, source.place):
             withdrawals += _delete(cache, comment_id, source, offset, silent=truncation.silent)
     return withdrawals
 
 
-def last_truncation(cache: Cache) -> Marker | None:
-    marker = cache.comment(_TABLE)
-    if not isinstance(marker, Marker):
-        return None
-    if cache.needs_renewal(marker):
-        cache.put(marker)
-    return marker
-
-
-def is_void(arrival: Arrival, truncation: Marker) -> bool:
+def is_void(arrival: Arrival, truncation: Truncated) -> bool:
     """Whether this is a late copy of an event from before the truncation."""
     return arrival.source.place.precedes(truncation.place)
 
 
-def settle(cache: Cache, arrival: Arrival, truncation: Marker, offset: int) -> list[Withdrawal]:
+def settle(cache: Cache, arrival: Arrival, truncation: Truncated, offset: int) -> list[Withdrawal]:
     """Applies the truncation to this event's id, which its page may not have reached."""
     held, place = cache.comment(arrival.event.id), truncation.place
     # After a crash a void event's decision may be out, although the cache never got the comment.

@@ -1,15 +1,13 @@
 """Which version of a comment stands, through edits, deletes and returns in any order."""
 
-from zlib import crc32
-
 from ccc_core.events.envelope import Arrival, Source
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Withdrawal, fingerprint
-from ccc_core.threads.ancestors import authors_above
-from ccc_core.threads.cache import Cache, Comment, Marker, Version
+from ccc_core.threads.ancestors import authors_above, with_parent_seen
+from ccc_core.threads.cache import Cache, Comment, Tombstone, Version, checksum
 from ccc_core.threads.erased import author_of
 
-Held = Comment | Marker | None
+Held = Comment | Tombstone | None
 
 # Leaves room below 2**53, past which JavaScript's numbers are not exact.
 _HIGHEST_LIFT = 2**52
@@ -19,7 +17,7 @@ def store(cache: Cache, arrival: Arrival, held: Held, least_lift: int = 0) -> Co
     """Returns the version that now has to be decided, if any."""
     if held and held.has_outlived(arrival.source.place):
         return None
-    if isinstance(held, Marker) and not _brings_back(arrival, held):
+    if isinstance(held, Tombstone) and not _brings_back(arrival, held):
         return None
 
     comment = _as_comment(arrival, held)
@@ -32,6 +30,8 @@ def store(cache: Cache, arrival: Arrival, held: Held, least_lift: int = 0) -> Co
             return held  # A snapshot row sends nothing, so it cannot answer for this event.
         else:
             return None
+    elif not (isinstance(held, Comment) and _is_unchanged(comment, held) and held.parent_seen):
+        comment = with_parent_seen(cache, comment, arrival.event)
     if comment.revision_lift < least_lift:
         comment = comment.model_copy(update={"revision_lift": least_lift})
     if not arrival.silent:
@@ -42,12 +42,13 @@ def store(cache: Cache, arrival: Arrival, held: Held, least_lift: int = 0) -> Co
 
 def put_for_deciding(cache: Cache, comment: Comment) -> Comment:
     """Notes whose text the decision may show, so that an erasure finds it."""
+    comment = with_parent_seen(cache, comment)
     comment = comment.model_copy(update={"authors_above": authors_above(cache, comment)})
     cache.put(comment)
     return comment
 
 
-def _brings_back(arrival: Arrival, marker: Marker) -> bool:
+def _brings_back(arrival: Arrival, marker: Tombstone) -> bool:
     event, source = arrival.event, arrival.source
     if marker.erased:
         is_newer = event.written_at and marker.written_at and event.written_at > marker.written_at
@@ -62,14 +63,14 @@ def _brings_back(arrival: Arrival, marker: Marker) -> bool:
     surely_later = (
         source.place.log == marker.void_log or source.timestamp_ms > marker.void_before[0]
     )
-    return surely_later and _checksum(event.text) not in marker.checksums
+    return surely_later and checksum(event.text) not in marker.checksums
 
 
 def _as_comment(arrival: Arrival, held: Held) -> Comment:
     event, place = arrival.event, arrival.source.place
     assert event.thread_id is not None and event.text is not None
     live = held if isinstance(held, Comment) else None
-    returns = event.action == "restore" or isinstance(held, Marker)
+    returns = event.action == "restore" or isinstance(held, Tombstone)
     # A new post under an old id has nothing of the old one.
     same_post = held if live or event.action == "restore" else None
     written_at = event.written_at or (live.version.written_at if live else None)
@@ -80,7 +81,7 @@ def _as_comment(arrival: Arrival, held: Held) -> Comment:
     else:
         changed_at = place.position if held or event.action != "create" else None
     void_before, void_log = (held.void_before, held.void_log) if held else (None, None)
-    return Comment(
+    comment = Comment(
         id=event.id,
         thread_id=event.thread_id,
         parent_id=event.parent_id or (same_post.parent_id if same_post else None),
@@ -98,14 +99,24 @@ def _as_comment(arrival: Arrival, held: Held) -> Comment:
         void_before=place.position if returns else void_before,
         void_log=place.log if returns else void_log,
         revision_lift=held.revision_lift if held else 0,
-        checksums=(*(same_post.checksums[:1] if same_post else ()), _checksum(event.text)),
+        checksums=(*(same_post.checksums[:1] if same_post else ()), checksum(event.text)),
         author_key=author_of(event) or (author_of(same_post) if same_post else None),
         community=event.community or (live.community if live else None),
         language=event.language or (live.language if live and live.text == event.text else None),
         authors_above=live.authors_above if live else None,
         reports=live.reports if live else 0,
         reporters=live.reporters if live else (),
+        id_scope=event.id_scope,
     )
+    if not live or live.parent_id != comment.parent_id:
+        return comment
+    erased_at = live.parent_erased_at if _is_unchanged(comment, live) else None
+    context = {"parent_seen": live.parent_seen, "parent_erased_at": erased_at}
+    return comment.model_copy(update=context)
+
+
+def _is_unchanged(comment: Comment, held: Comment) -> bool:
+    return (comment.text, comment.parent_id) == (held.text, held.parent_id)
 
 
 def _has_a_time_of_its_own(event: Event, live: Comment | None) -> bool:
@@ -125,22 +136,22 @@ def delete(
     thread_id = event.thread_id or (held.thread_id if held else None)
     # A partition that never held the comment must not outrank the one that may hold it next.
     revision = max(least, offset + lift if thread_id else offset)
-    if isinstance(held, Marker) and (held.void_before, held.void_log) == place:
+    if isinstance(held, Tombstone) and (held.void_before, held.void_log) == place:
         revision = held.revision or revision
     last = held.version if isinstance(held, Comment) else held
     last_written = last.written_at if last else None
     cache.put(
-        Marker(
+        Tombstone(
             id=event.id,
             thread_id=thread_id,
             parent_id=held.parent_id if held else event.parent_id,
             void_before=place.position,
             void_log=place.log,
-            threadless=not event.thread_id or (isinstance(held, Marker) and held.threadless),
+            threadless=not event.thread_id or (isinstance(held, Tombstone) and held.threadless),
             written_at=max(filter(None, (event.written_at, last_written)), default=None),
             checksums=held.checksums if held else (),
             author_key=author_of(held) if held else None,
-            erased=held.erased if isinstance(held, Marker) else None,
+            erased=held.erased if isinstance(held, Tombstone) else None,
             revision=revision,
             revision_lift=max(lift, revision - offset),
         )
@@ -160,7 +171,3 @@ def delete(
 def revision_everywhere(source: Source) -> int:
     """For a delete that names no thread: above every partition's offsets, and the same in all."""
     return min(source.timestamp_ms * 1000, _HIGHEST_LIFT)
-
-
-def _checksum(text: str | None) -> int:
-    return crc32((text or "").encode())

@@ -57,7 +57,7 @@ def published(forum):
 
 
 def test_discourse_and_our_own_json_reach_a_worker(forum):
-    forum.worker(review_budget=1, format="discourse")
+    forum.worker(review_budget=1, format="discourse", site="forum.example")
     ingest = start(forum).ready()
     first, reply, edit, _ = samples("discourse")
     private = discourse_post(topic_id=71, topic_archetype="private_message")

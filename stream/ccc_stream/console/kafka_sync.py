@@ -72,4 +72,6 @@ class KafkaSync(Follower):
             record = ROUTING_RECORD.validate_json(message.value or b"")
             take_in(self._db, record)
             # What a withdrawal replaces may have shown an erased post above it.
-            self._log_holds_erased_text |= record.route == "withdrawn"
+            self._log_holds_erased_text |= (
+                record.route == "withdrawn" or record.context.status == "deleted"
+            )

@@ -9,6 +9,7 @@ import orjson
 
 from ccc_core.errors import BadRecord
 from ccc_core.events.parsing import Format, load_json, native
+from ccc_core.formats.reading import own_site
 from ccc_core.records import Decision, RoutingRecord, Withdrawal
 from ccc_core.records.decisions import why
 from ccc_core.records.standing import supersedes
@@ -59,7 +60,8 @@ class Checker:
         if len(events) > self.most_events:
             limit = f"{self.most_events:,} events (CCC_SERVE_BATCH)"
             raise BadRecord("over_limit", f"the batch is over the limit of {limit}")
-        return _Request(isinstance(document, list), len(events), _join(events, read))
+        steps = _join(events, read, own_site(self.read))
+        return _Request(isinstance(document, list), len(events), steps)
 
     async def _route(self, request: _Request) -> list[Outcome | None]:
         # One lineup decides the whole request, even if a rollout comes in the middle of it.
@@ -77,7 +79,7 @@ class Checker:
         return results
 
 
-def _join(events: list[Any], read: Format) -> list[tuple[int, Step]]:
+def _join(events: list[Any], read: Format, site: str | None) -> list[tuple[int, Step]]:
     """Each step, with the place of the event that it is about."""
     joined: list[tuple[int, Step]] = []
     lines = []
@@ -87,7 +89,7 @@ def _join(events: list[Any], read: Format) -> list[tuple[int, Step]]:
         except orjson.JSONEncodeError:
             joined.append((place, BadRecord("over_limit", "the record is nested too deeply")))
     places: dict[str, int] = {}
-    for (number, _), steps in join_lines(lines, read):
+    for (number, _), steps in join_lines(lines, read, site):
         for step in steps:
             place = number - 1
             if isinstance(step, Case) and step.occasion in ("parent_came", "ancestor_erased"):

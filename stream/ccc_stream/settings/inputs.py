@@ -22,6 +22,9 @@ class InputSettings(Settings):
         PRIVATE_CATEGORIES,
         description="Discourse's categories that count as private, by slug or id, with commas.",
     )
+    site: str | None = Field(
+        None, description="The id_scope whose ids stay bare, like forum.example. Others get theirs."
+    )
 
     def reader(self) -> Format:
         return formats.reader(
@@ -30,4 +33,5 @@ class InputSettings(Settings):
             self.markup,
             private_messages=self.private_messages,
             private_categories=self.private_categories,
+            site=self.site,
         )

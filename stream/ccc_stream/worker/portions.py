@@ -22,7 +22,7 @@ _CHARS_FOR_ANY_POST = 100
 def chars_to_score(step: Step) -> int:
     if not isinstance(step, Case):
         return 0
-    parent_chars = len(step.ancestors[0].text) if step.ancestors else 0
+    parent_chars = sum(len(parent.text) for parent in step.read_under[:1])
     return _CHARS_FOR_ANY_POST + len(step.comment.text) + parent_chars
 
 

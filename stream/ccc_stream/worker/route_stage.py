@@ -45,6 +45,7 @@ class RouteStage:
     names: Names
     expiry: Expiry
     on_decided: Callable[[Case], None]
+    site: str | None = None
 
     def join(self, messages: Iterable[Message], table: CacheTable) -> list[Parcel]:
         """Reads no further message once there is a batch's worth to score."""
@@ -66,7 +67,7 @@ class RouteStage:
         if arrival.event.action in ERASURES:
             return self._erase(arrival, message, table)
         parcel = Parcel(partial(_dead_letter, arrival))
-        cache = Cache(table.partition(message.partition, parcel.records), self.expiry)
+        cache = Cache(table.partition(message.partition, parcel.records), self.expiry, self.site)
         parcel.steps = join(cache, arrival, message.offset)
         if parcel.steps:
             parcel.published_at = arrival.source.timestamp_ms / 1000
@@ -78,7 +79,9 @@ class RouteStage:
         store = table.partition(message.partition, parcel.records)
         page = store.db.page(comment_key(truncation.after), TRUNCATION_PAGE)
         ids = comment_ids(key for key, _ in page)
-        parcel.steps = truncate(Cache(store, self.expiry), truncation, ids, message.offset)
+        parcel.steps = truncate(
+            Cache(store, self.expiry, self.site), truncation, ids, message.offset
+        )
         if len(ids) == TRUNCATION_PAGE:
             rest = truncation.model_copy(update={"after": ids[-1]})
             parcel.records += to_partitions(rest, self.names, [message.partition])
@@ -89,7 +92,7 @@ class RouteStage:
         parcel = Parcel(partial(_dead_letter, arrival))
         store = table.partition(message.partition, parcel.records)
         parcel.steps, stopped_at = erase(
-            Cache(store, self.expiry),
+            Cache(store, self.expiry, self.site),
             arrival,
             store.db.page(comment_key(arrival.after), ERASURE_PAGE),
             message.offset,

@@ -102,7 +102,9 @@ class Worker:
 
         shadow = Shadow(models, policies, publish, lambda: bool(app.driver.in_hand))
         pipeline = _a_core_for_each_post(settings).pipeline(lambda _: models.lineup.live)
-        route_stage = RouteStage(pipeline, models, policies, names, settings.expiry, shadow.offer)
+        route_stage = RouteStage(
+            pipeline, models, policies, names, settings.expiry, shadow.offer, settings.site
+        )
         scheduler = Scheduler(
             route_stage.decide, settings.scoring_cores, in_portions=bool(pipeline.perspective)
         )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ccc_core import CccError, Policy, Router, standing_decisions
+from ccc_core import CccError, Policy, Router, reader, standing_decisions
 from ccc_core.events.envelope import Arrival, Source
 from ccc_core.events.event import ERASURES, Event
 from ccc_core.routing.pipeline import Pipeline
@@ -25,9 +25,9 @@ THREAD = [by("ann", "a"), by("bob", "b", "a"), by("cy", "c", "b"), by("ann", "x"
 class Partition:
     """A worker's loop, with pages of one entry that queue behind the other events."""
 
-    def __init__(self, store=None, policy=EVERYTHING, expiry=None):
+    def __init__(self, store=None, policy=EVERYTHING, expiry=None, site=None):
         self.store, self.sent, self.log = store or {}, [], []
-        self._cache = Cache(self.store, expiry or Expiry())
+        self._cache = Cache(self.store, expiry or Expiry(), site)
         self._pipeline = Pipeline(lambda _: KeywordScorer(), policy)
         self._published = self._done = 0
 
@@ -118,6 +118,55 @@ def test_a_restore_undoes_the_delete_of_a_thread_and_not_the_erasure_of_an_autho
     assert "a" not in Partition().publish(*THREAD, erase("ann"), restore).standing()
 
 
+@pytest.mark.parametrize("erasure", [erase("ann"), delete_thread()])
+@pytest.mark.parametrize("time", [{"created_at": minute(3)}, {}])
+def test_an_erasure_that_is_sent_again_takes_no_later_post(erasure, time):
+    erasure = erasure | {"created_at": minute(2)}
+    history = [by("ann", "old", created_at=minute(1)), erasure, by("ann", "new", **time)]
+    partition = Partition().publish(*history).publish(erasure)
+    assert partition.standing().keys() == {"new"}
+    assert Router(KeywordScorer()).route([*history, erasure]).keys() == {"new"}
+    notices = {record.erased.before.minute for record, _ in partition.sent if is_notice(record)}
+    assert notices == {2}
+    assert partition.publish(erasure | {"created_at": minute(4)}).standing() == {}
+
+
+def is_notice(record):
+    return record.route == "withdrawn" and record.erased
+
+
+def test_a_late_erasure_spares_what_was_written_after_it():
+    posts = [by("ann", n, created_at=minute(n)) for n in (1, 3)]
+    assert Partition().publish(*posts, erase("ann", created_at=minute(2))).standing().keys() == {
+        "3"
+    }
+
+
+def test_an_erasure_dated_in_the_future_exempts_nobody():
+    events = erase("ann", created_at=3 * 10**9), by("ann", "a", created_at=2 * 10**9)
+    assert Partition().publish(*events).standing().keys() == {"a"}
+
+
+@pytest.mark.parametrize("parent_id", ["p", None])
+@pytest.mark.parametrize("order", ["rpe", "pre", "rep", "rpde"])
+def test_erased_text_goes_from_a_parent_text(parent_id, order):
+    parent = by("ann", "p", created_at=minute(1))
+    reply = by("bob", "r", parent_id, parent_text=parent["text"])
+    events = {"p": parent, "r": reply, "e": erase("ann"), "d": delete("p")}
+    partition = Partition()
+    for letter in order:
+        partition.publish(events[letter])
+    assert partition.publish(reply).standing().keys() == {"r"}
+    assert "by ann" not in partition.remains()
+
+
+def test_it_goes_from_more_replies_than_can_wait_and_from_a_snapshot():
+    replies = [comment(n, "p", parent_text="words by ann") for n in range(102)]
+    replies += [comment("silent", "p", parent_text="words by ann", snapshot=True)]
+    partition = Partition().publish(*replies, by("ann", "p"), erase("ann"))
+    assert len(partition.standing()) == 102 and "by ann" not in partition.remains()
+
+
 def test_the_first_release_s_entries_are_erased_too():
     lines = (ROOT / "tests/fixtures/version_1/cache-changelog.tsv").read_bytes().splitlines()
     store = dict(line.split(b"\t") for line in lines)
@@ -152,7 +201,7 @@ def on(site, event):
 
 def test_two_sites_with_the_same_ids_stay_apart():
     both = [on(site, event) for event in THREAD[:2] for site in ("one.example", "two.example")]
-    partition = Partition().publish(*both, on("two.example", report("b")))
+    partition = Partition(site="one.example").publish(*both, on("two.example", report("b")))
     standing = partition.standing()
     assert {id: (each.parent_id, each.reports) for id, each in standing.items()} == {
         "a": (None, 0),
@@ -163,6 +212,55 @@ def test_two_sites_with_the_same_ids_stay_apart():
     partition.publish(on("two.example", erase("ann")), on("one.example", delete("b")))
     assert partition.standing().keys() == {"a", "two.example/b"}
     assert partition.publish(on("two.example", delete_thread())).standing().keys() == {"a"}
+
+
+@pytest.mark.parametrize("sites", [("a.example", "b.example"), ("b.example", "a.example")])
+@pytest.mark.parametrize(
+    ("setting", "ids"),
+    [
+        (None, {"a.example/5", "b.example/5"}),
+        ("a.example", {"5", "b.example/5"}),
+        ("https://A.example/", {"5", "b.example/5"}),
+    ],
+)
+def test_ids_do_not_depend_on_which_site_came_first(sites, setting, ids):
+    events = [on(site, comment(5)) for site in sites]
+    assert Router(KeywordScorer()).route(events, reader(site=setting)).keys() == ids
+
+
+def test_an_event_with_no_site_is_not_the_first_site_s():
+    events = [comment(5, text="toxic"), on("b.example", comment(5))]
+    routes = {id: each.route for id, each in Router(KeywordScorer()).route(events).items()}
+    assert routes == {"5": "review_post", "b.example/5": "allow"}
+
+
+def stored(site):
+    """A cache that the second release wrote, with each kind of marker."""
+    lines = (ROOT / "tests/fixtures/version_2/cache-changelog.tsv").read_bytes().splitlines()
+    expiry = Expiry(clock=lambda: 1_796_119_300)
+    store = dict(line.split(b"\t") for line in lines)
+    assert not any(map(expiry.has_expired, store.values()))
+    return Partition(store, expiry=expiry, site=site)
+
+
+def test_a_stored_cache_goes_on_with_its_ids_erasures_and_deletes():
+    void = [by("ann", "y", created_at=minute(0)), comment("z", thread="u", created_at=minute(0))]
+    replies = [on(site, comment("b", "a")) for site in ("one.example", "two.example")]
+    partition = stored("one.example").publish(*void, comment("gone"), *replies, report("a"))
+    standing = partition.standing()
+    assert standing.keys() == {"a", "b", "two.example/b"} and standing["a"].reports == 2
+    assert standing["two.example/b"].context.ancestors[0].id == "two.example/a"
+    assert standing["b"].revision > 10**15, "the truncation's lift"
+    assert partition.publish(erase("dee")).standing()["quoting"].context.status == "deleted"
+
+
+@pytest.mark.parametrize(("setting", "site"), [(None, "one.example"), ("two.example",) * 2])
+def test_a_stored_cache_says_what_to_set_before_any_id_changes(setting, site):
+    partition = stored(setting)
+    before = dict(partition.store)
+    with pytest.raises(CccError, match=r"set CCC_SITE=one\.example"):
+        partition.publish(on(site, comment("a")))
+    assert partition.store == before
 
 
 @settings(max_examples=200)

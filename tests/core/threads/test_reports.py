@@ -1,7 +1,7 @@
 import pytest
 
 from ccc_core import CccError, Router
-from tests.support.events import comment, delete, report
+from tests.support.events import comment, delete, minute, report
 from tests.support.scorers import KeywordScorer
 
 THREAD = [comment("root", text="The plan."), comment("reply", "root")]
@@ -24,6 +24,13 @@ def test_each_reporter_counts_once_and_each_count_is_a_new_decision():
     decisions = [route(*history)["reply"] for history in histories]
     assert [each.reports for each in decisions] == [1, 1, 2, 3]
     assert len({each.decision_id for each in decisions}) == 3
+
+
+def test_a_redelivered_report_counts_once():
+    dated = [report("reply", created_at=minute(n)) for n in (1, 2)]
+    assert route(*dated, *dated)["reply"].reports == 2
+    flood = [report("reply", metadata={"reporter": n}) for n in range(210)]
+    assert route(*flood, *flood)["reply"].reports == 210
 
 
 def test_an_edit_does_not_shake_a_report_off():

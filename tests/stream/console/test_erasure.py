@@ -56,6 +56,27 @@ def test_only_what_is_meant_goes(console, erased, gone):
     assert before - waiting(console) == gone
 
 
+@pytest.mark.parametrize(
+    ("erased", "left"),
+    [({}, "b.example/5"), ({"id_scope": "b.example", "prefixed": True}, "5")],
+)
+def test_an_erasure_stays_on_its_site_where_posts_have_no_address(console, erased, left):
+    ann = {"metadata": {"author": "ann"}}
+    console.hear(decision("5", **ann), decision("b.example/5", id_scope="b.example", **ann))
+    console.hear(notice(author_key=author_key("ann"), **erased), topic="ccc.sample")
+    assert waiting(console) == {left}
+
+
+def test_a_parent_text_with_no_id_goes_from_a_judged_reply(console):
+    given = Context(status="found", ancestors=[Ancestor(id=None, text="said long ago")])
+    console.hear(first := decision("r", parent_id=None, context=given))
+    console.moderator().press("r", "t")
+    assert b"said long ago" in console.bytes_on_disk()
+    changes = {"decision_id": "again", "revision": 9, "context": Context(status="deleted")}
+    console.hear(withdrawal("r", 9, "superseded"), first.model_copy(update=changes))
+    assert b"said long ago" not in console.bytes_on_disk()
+
+
 def test_plain_verdicts_are_exported_for_training(console, tmp_path):
     console.hear(
         decision("a", text="=rude", toxicity=0.9), decision("b"), decision("c", toxicity=0)

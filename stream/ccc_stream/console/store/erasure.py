@@ -26,17 +26,34 @@ def erase_post(db: Database, comment_id: str) -> None:
 
 def erase_all(db: Database, erased: Erased) -> None:
     """Workers withdraw the posts that they still know. This finds the older ones."""
+    site = "json_extract(decision, '$.id_scope'), json_extract(decision, '$.metadata.url')"
     found = db.execute(
-        """SELECT comment_id, json_extract(decision, '$.metadata.url') FROM items
+        f"""SELECT comment_id, {site} FROM items
         WHERE (thread_id = :thread_id OR author_key = :author_key) AND decided_at < :before
-        UNION SELECT ancestors.comment_id, json_extract(decision, '$.metadata.url')
-        FROM ancestors JOIN items ON item = id
+        UNION SELECT ancestors.comment_id, {site} FROM ancestors JOIN items ON item = id
         WHERE ancestors.author_key = :author_key AND decided_at < :before""",
         erased.model_dump() | {"before": erased.before.timestamp()},
     )
-    for comment_id, url in found.fetchall():
-        if not (erased.id_scope and url) or site_of(str(url)).startswith(f"{erased.id_scope}/"):
+    for comment_id, id_scope, url in found.fetchall():
+        if _is_on_its_site(erased, comment_id, id_scope, url):
             erase_post(db, comment_id)
+
+
+def erase_nameless_parent(db: Database, comment_id: str) -> None:
+    """A `parent_text` with no id goes from the versions of a reply that are kept for verdicts."""
+    query = "SELECT decision FROM items WHERE comment_id = ?"
+    for (stored,) in db.execute(query, [comment_id]).fetchall():
+        items.replace(db, without_ancestors(Decision.model_validate_json(stored), {None}))
+
+
+def _is_on_its_site(erased: Erased, comment_id: str, id_scope: str | None, url: object) -> bool:
+    if erased.prefixed:
+        return comment_id.startswith(f"{erased.id_scope}/")
+    # Records from before `prefixed` and a decision's `id_scope` leave only the address to go by.
+    if erased.id_scope and url:
+        on_it = site_of(str(url)).startswith(f"{erased.id_scope}/")
+        return on_it and id_scope in (None, erased.id_scope)
+    return id_scope in (None, erased.id_scope)
 
 
 def without_ancestors(decision: Decision, ids: Container[str | None]) -> Decision:

@@ -5,7 +5,12 @@ import time
 from ccc_core.records import Decision, RoutingRecord, Withdrawal
 from ccc_stream.console.store import history, items, threads
 from ccc_stream.console.store.database import Database
-from ccc_stream.console.store.erasure import erase_all, erase_post, without_ancestors
+from ccc_stream.console.store.erasure import (
+    erase_all,
+    erase_nameless_parent,
+    erase_post,
+    without_ancestors,
+)
 from ccc_stream.mirror.standing import is_overtaken
 
 
@@ -26,6 +31,8 @@ def take_in(db: Database, record: RoutingRecord) -> None:
     if record.reason == "deleted":
         erase_post(db, comment)
         return
+    if isinstance(record, Decision) and record.context.status == "deleted" and not record.parent_id:
+        erase_nameless_parent(db, comment)
     if isinstance(record, Decision) and (record.route != "allow" or record.sample_weight):
         above = (each.id for each in record.context.ancestors)
         deleted = {each for each in above if threads.is_deleted(db, each)}

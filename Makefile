@@ -50,7 +50,7 @@ test-kafka-short: setup
 
 # The property tests of the formats and of markup, with many more examples and a new seed.
 fuzz: setup
-	$(BIN)/pytest tests/core/fuzz --hypothesis-profile=fuzz
+	$(BIN)/pytest tests/core/fuzz tests/stream/act/test_property.py --hypothesis-profile=fuzz
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ccc_core.records.verdicts import Rating, Subject
 
+Kind = Literal["hide", "restore", "keep"]
 Outcome = Literal["delivered", "refused", "outdated", "replay"]
 
 
@@ -15,12 +16,13 @@ class Action(Subject, frozen=True):
 
     schema_version: Literal[1] = 1
     action_id: str = Field(description="Every attempt and replay repeats it.")
-    action: Literal["hide", "restore", "keep"] = Field(
+    action: Kind = Field(
         description="`keep` asks for no change: the post was judged, and was not hidden."
     )
     comment_id: str
     thread_id: str
     decision_id: str
+    text_digest: str | None = Field(None, description="The decision's.")
     verdict_id: str | None = Field(description="Null when a hold begins or ends by itself.")
     verdict: Rating | Literal["retracted"] | None
     moderator: str | None = None

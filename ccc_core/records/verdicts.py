@@ -16,6 +16,7 @@ class Subject(BaseModel, frozen=True, hide_input_in_errors=True):
     """How the forum knows a post. What its events did not say is null."""
 
     native_id: str | None = Field(None, description="The forum's own id for the post.")
+    id_scope: str | None = Field(None, description="The site that its ids have in front, if any.")
     url: str | None = None
     author: str | None = None
     community: str | None = None
@@ -23,7 +24,7 @@ class Subject(BaseModel, frozen=True, hide_input_in_errors=True):
     @classmethod
     def of(cls, decision: Decision) -> Self:
         known = {key: as_name(decision.metadata.get(key)) for key in ("native_id", "url", "author")}
-        return cls(**known, community=decision.community)
+        return cls(**known, community=decision.community, id_scope=decision.id_scope)
 
 
 class Verdict(Subject, frozen=True):

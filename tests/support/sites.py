@@ -51,6 +51,12 @@ class DiscourseSite:
         self.posts, self.flagged, self.handled = {}, set(), set()
         self.is_staff = True
 
+    def edit(self, number):
+        """By its author, which takes its flags away and unhides it."""
+        self.posts[number]["hidden"] = False
+        self.flagged.discard(number)
+        self.handled.discard(number)
+
     def answer(self, method, path, headers, body):
         if (headers.get("Api-Key"), headers.get("Api-Username")) != (API_KEY, "system"):
             return 403, {}, {"error_type": "invalid_access"}

@@ -6,14 +6,14 @@ does so. Deleting would send us a delete, and so take the post out of the consol
 
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
 import aiohttp
 from pydantic import BaseModel, ValidationError
 
 from ccc_core.errors import CccError
+from ccc_core.formats.common import site_of
 from ccc_core.records.actions import Action
-from ccc_stream.act.calls import Refused, call
+from ccc_stream.act.calls import Absent, Refused, call
 
 _INAPPROPRIATE = "4"
 
@@ -57,10 +57,16 @@ class DiscourseForum:
     def _native_id(self, action: Action) -> str:
         if not (action.native_id and action.native_id.isascii() and action.native_id.isdecimal()):
             raise Refused("the post's event gave no native_id that Discourse would know")
-        with suppress(ValueError):
-            if not action.url or urlsplit(action.url).hostname == urlsplit(self._site).hostname:
-                return action.native_id
-        raise Refused("the post is on another site than CCC_ACTION_URL")
+        if not self._is_ours(action):
+            raise Refused("the post is on another site than CCC_ACTION_URL")
+        return action.native_id
+
+    def _is_ours(self, action: Action) -> bool:
+        """Sites may differ only in their port or their folder."""
+        ours = site_of(self._site)
+        if action.url:
+            return site_of(action.url).startswith((f"{ours}/t/", f"{ours}/p/"))
+        return site_of(action.id_scope or action.comment_id.rpartition("/")[0]) in ("", ours)
 
     async def _call(self, method: str, path: str, **options: Any) -> bytes:
         url = f"{self._site}/{path}"
@@ -71,4 +77,4 @@ def _read(body: bytes) -> _Post:
     try:
         return _Post.model_validate_json(body)
     except ValidationError:
-        raise Refused("the answer is not a post of Discourse's; check CCC_ACTION_URL") from None
+        raise Absent("the answer is not a post of Discourse's; check CCC_ACTION_URL") from None

@@ -21,7 +21,7 @@ for _action in ("hide", "restore", "keep"):
 
 def watch(db: Database, is_connected: Callable[[], bool]) -> None:
     def of_waiting(aggregate: str) -> float:
-        query = f"SELECT {aggregate} FROM actions WHERE outcome IS NULL"
+        query = f"SELECT {aggregate} FROM actions WHERE outcome IS NULL AND NOT is_precaution"
         return float(db.execute(query).fetchone()[0] or 0)
 
     WAITING.set_function(lambda: of_waiting("count(*)"))

@@ -1,16 +1,19 @@
-"""Turns the inbox into actions.
+"""Compares what should be true of a post with what the forum has, and queues the difference.
 
-A post is hidden when the last ruling that counts says so. A ruling is a verdict or a hold, and
-taking one back uncovers the one before it. That is all there is to undo.
+A post should be as the last verdict on its present text says, or else hidden if its score calls
+for a hold. A text that nobody has judged is never hidden anew, and is restored only when the
+reason for hiding the post has been taken back.
 """
 
-import time
 from datetime import UTC, datetime
-from typing import Literal
+from sqlite3 import Row
+from typing import Any
 
-from ccc_core.records.actions import Action, Outcome
+from ccc_core.records.actions import Action, Kind
 from ccc_core.records.decisions import fingerprint
-from ccc_core.records.verdicts import Subject, Verdict
+from ccc_core.records.verdicts import Verdict
+from ccc_stream.act import ledger, subjects
+from ccc_stream.act.intake import standing_of, verdict_key
 from ccc_stream.mirror.database import Database
 
 
@@ -19,131 +22,136 @@ def inbox_end(db: Database) -> int:
 
 
 def plan(db: Database, up_to: int) -> None:
-    query = "SELECT comment_id, verdict, source FROM inbox WHERE number <= ? ORDER BY number"
-    for comment_id, verdict, source in db.execute(query, [up_to]).fetchall():
-        if verdict:
-            _follow_verdict(db, _completed(db, Verdict.model_validate_json(verdict)), source)
+    """A post with a call in flight stays in the inbox until that has ended."""
+    rows = db.execute(
+        """SELECT comment_id, is_planned FROM inbox JOIN posts USING (comment_id)
+        WHERE number <= ? AND NOT EXISTS (
+            SELECT 1 FROM actions WHERE comment_id = inbox.comment_id AND in_flight
+        ) ORDER BY number""",
+        [up_to],
+    )
+    for comment_id, is_planned in rows.fetchall():
+        if not is_planned:
+            _PostPlan(db, comment_id).learn_from_topic()
+        _PostPlan(db, comment_id).queue_difference()
+        db.execute(
+            """UPDATE posts SET verdict = NULL, is_planned = 1, last_published = NULL
+            WHERE comment_id = ?""",
+            [comment_id],
+        )
+        db.execute("DELETE FROM inbox WHERE comment_id = ?", [comment_id])
+
+
+class _PostPlan:
+    def __init__(self, db: Database, comment_id: str) -> None:
+        self._db, self._id = db, comment_id
+        self._post = db.execute("SELECT * FROM posts WHERE comment_id = ?", [comment_id]).fetchone()
+        unknown = dict.fromkeys(("decision_id", "text_digest", "first_revision", "hold"))
+        self._standing: dict[str, Any] = dict(standing_of(db, comment_id) or unknown)
+        self._edition: int = self._standing.get("edition", 0)
+        query = "SELECT * FROM rulings WHERE comment_id = ? ORDER BY number DESC"
+        self._rulings: list[Row] = db.execute(query, [comment_id]).fetchall()
+        present = (r for r in self._rulings if self._is_present(r["decision_id"], r["text_digest"]))
+        self._ruling = next(present, None)
+        self._verdict = _verdict_in(self._post)
+        query = "SELECT 1 FROM seen WHERE verdict_key = ? AND how = 'answered'"
+        if self._verdict and db.execute(query, [verdict_key(self._verdict.verdict_id)]).fetchone():
+            self._verdict = None
+
+    def learn_from_topic(self) -> None:
+        """The last published action counts, unless a later one may have gone unpublished."""
+        record, db = self._post["last_published"], self._db
+        if self._post["was_held"]:
+            db.execute("UPDATE posts SET may_be_hidden = 1 WHERE comment_id = ?", [self._id])
+        if not record or (action := Action.model_validate_json(record)).outcome != "delivered":
+            return
+        could_hide = self._post["was_held"] or any(each["hides"] for each in self._rulings)
+        is_latest = self._standing["decision_id"] in (None, action.decision_id)
+        if action.action == "hide":
+            is_certain = is_latest or self._standing["first_decision"] == action.decision_id
         else:
-            _follow_score(db, comment_id, source)
-    db.execute("DELETE FROM inbox WHERE number <= ?", [up_to])
+            is_certain = not self._verdict and (is_latest or not could_hide)
+        if is_certain:
+            ledger.has_happened(db, action, self._edition)
+
+    def queue_difference(self) -> None:
+        db, verdict, edition = self._db, self._verdict, self._edition
+        should_hide, last = self._should_hide(), ledger.last(db, self._id)
+        kind = self._difference(should_hide)
+        source = self._post["source"]
+        if verdict and self._is_present(verdict.decision_id, verdict.text_digest):
+            # A lost file may have held it, and not lived to say so.
+            may_be_held = should_hide is False and self._standing["hold"] == "too_early"
+            kind = "hide" if should_hide else "restore" if may_be_held else kind
+            ledger.queue(db, self._action(kind, verdict), source, edition)
+            return
+        if verdict and kind == "restore":
+            ledger.queue(db, self._action(kind, verdict), source, edition)
+            return
+        is_under_way = (
+            last is not None
+            and last["outcome"] != "delivered"
+            and last["kind"] == kind
+            and (kind != "hide" or last["edition"] == edition)
+        )
+        if kind == "keep" and not is_under_way:
+            ledger.drop(db, self._id)
+        elif not is_under_way:
+            ledger.queue(db, self._action(kind, _verdict_in(self._ruling)), source, edition)
+        if verdict:
+            # On an older text a verdict can only take back what it did.
+            is_unsent_hide = verdict.verdict == "toxic" and should_hide is None
+            action = self._action("hide" if is_unsent_hide else "keep", verdict)
+            ledger.settle(db, ledger.add(db, action, source, edition), "outdated")
+
+    def _is_present(self, decision_id: str, digest: str | None) -> bool:
+        """Whether that is the post's text. Of an unknown post, nothing says otherwise."""
+        # A late parent, a report or another model makes a new decision on the same text.
+        return self._standing["decision_id"] in (None, decision_id) or (
+            digest is not None and digest == self._standing["text_digest"]
+        )
+
+    def _should_hide(self) -> bool | None:
+        """None leaves the post as it is."""
+        post, hold = self._post, self._standing["hold"]
+        if self._ruling:
+            return bool(self._ruling["hides"])
+        if hold == "yes":
+            return True
+        text, held_for = post["hidden_text"], post["held_for"]
+        for ruling in self._rulings:
+            if text in (None, ruling["text_digest"]):
+                return None if ruling["hides"] else False
+        is_held = held_for and (hold != "no" or held_for == self._standing["decision_id"])
+        return None if is_held else False
+
+    def _difference(self, should_hide: bool | None) -> Kind:
+        if should_hide:
+            return "keep" if self._post["hidden_in"] == self._edition else "hide"
+        return "restore" if should_hide is False and self._post["may_be_hidden"] else "keep"
+
+    def _action(self, kind: Kind, verdict: Verdict | None) -> Action:
+        standing = self._standing
+        cause: dict[str, Any] = {"verdict_id": None, "verdict": None}
+        if verdict:
+            cause = verdict.model_dump(include={*cause, "moderator"})
+        elif self._ruling:  # A file of version 1 kept no more of it than this.
+            cause["verdict"] = "toxic" if self._ruling["hides"] else "harmless"
+        if verdict and verdict is self._verdict:
+            cause |= verdict.model_dump(include={"decision_id", "text_digest"})
+            cause["caused_at"] = verdict.judged_at
+        elif standing["decision_id"]:
+            cause |= {name: standing[name] for name in ("decision_id", "text_digest")}
+            cause["caused_at"] = datetime.fromtimestamp(standing["decided_at"], UTC)
+        else:
+            cause["decision_id"] = self._ruling["decision_id"] if self._ruling else ""
+            cause["caused_at"] = datetime.now(UTC)
+        # A forum may drop an id that it has seen, so an action that is needed anew has a new one.
+        occasion = standing["decision_id"], standing["first_revision"], self._post["last_delivered"]
+        action_id = fingerprint(kind, self._id, cause["verdict_id"], *occasion)
+        known = subjects.of(self._db, self._id)
+        return Action.model_validate(known | cause | {"action_id": action_id, "action": kind})
 
 
-def is_outdated(db: Database, comment_id: str, decision_id: str | None, digest: str | None) -> bool:
-    """Whether the post has been edited or deleted since. Of an unknown post, nothing says so."""
-    standing = db.execute("SELECT * FROM standing WHERE comment_id = ?", [comment_id]).fetchone()
-    if not (standing and decision_id) or standing["decision_id"] == decision_id:
-        return False
-    # A late parent, a report or another model makes a new decision on the same text.
-    return digest is None or digest != standing["text_digest"]
-
-
-def _completed(db: Database, verdict: Verdict) -> Verdict:
-    """The first release's verdicts name only their decision."""
-    query = "SELECT text_digest, subject FROM subjects WHERE comment_id = ? AND decision_id = ?"
-    for digest, subject in db.execute(query, [verdict.comment_id, verdict.decision_id]):
-        known = dict(Subject.model_validate_json(subject)) | {"text_digest": digest}
-        return verdict.model_copy(update=known | {k: v for k, v in verdict if v is not None})
-    return verdict
-
-
-def _follow_verdict(db: Database, verdict: Verdict, source: str) -> None:
-    comment, action_id = verdict.comment_id, fingerprint("verdict", verdict.verdict_id)
-    if _is_planned(db, action_id):
-        return  # A redelivery.
-    was_hidden = _is_hidden(db, comment)
-    taken_back = db.execute(
-        "DELETE FROM rulings WHERE comment_id = ? AND decision_id = ? AND hold ISNULL",
-        [comment, verdict.decision_id],
-    ).rowcount
-    # What was delivered before the file was lost still counts, whatever has happened since.
-    outdated = _published(db, action_id) != "delivered" and is_outdated(
-        db, comment, verdict.decision_id, verdict.text_digest
-    )
-    hold_id = fingerprint("hold", verdict.decision_id)
-    was_hidden |= _published(db, hold_id) == "delivered" and not _is_planned(db, hold_id)
-    if verdict.verdict != "retracted" and not outdated:
-        ruling = verdict.decision_id, verdict.text_digest, verdict.verdict == "toxic"
-        _add_ruling(db, comment, *ruling)
-    hidden = _is_hidden(db, comment)
-    # An undo may come after the verdict that it is about has left the topic.
-    was_hidden |= verdict.verdict == "retracted" and not (taken_back or outdated)
-
-    kind: Literal["hide", "restore", "keep"] = (
-        "hide" if hidden else "restore" if was_hidden else "keep"
-    )
-    shared = Action.model_fields.keys() - {"schema_version"}
-    action = Action(
-        **verdict.model_dump(include=shared),
-        action_id=action_id,
-        action=kind,
-        caused_at=verdict.judged_at,
-    )
-    # On an older text a verdict can only take back what it did.
-    _queue(db, action, source, "outdated" if outdated and kind != "restore" else None)
-
-
-def _follow_score(db: Database, comment: str, source: str) -> None:
-    standing = db.execute("SELECT * FROM standing WHERE comment_id = ?", [comment]).fetchone()
-    if not standing or standing["route"] == "withdrawn":
-        return
-    rulings = db.execute("SELECT * FROM rulings WHERE comment_id = ?", [comment]).fetchall()
-    current = [
-        r for r in rulings if not is_outdated(db, comment, r["decision_id"], r["text_digest"])
-    ]
-    if standing["hold"] and current:
-        return  # This text is held already, or a moderator has had the last word on it.
-    was_hidden, holds = _is_hidden(db, comment), [each["hold"] for each in rulings if each["hold"]]
-    db.execute("DELETE FROM rulings WHERE comment_id = ? AND hold NOTNULL", [comment])
-    if hold := standing["hold"]:
-        _add_ruling(db, comment, standing["decision_id"], standing["text_digest"], True, hold)
-        _queue(db, Action.model_validate_json(hold), source)
-    elif holds and was_hidden and not _is_hidden(db, comment):
-        release = {
-            "action_id": fingerprint("release", standing["decision_id"]),
-            "action": "restore",
-            "decision_id": standing["decision_id"],
-            "caused_at": datetime.fromtimestamp(standing["heard_at"], UTC),
-        }
-        _queue(db, Action.model_validate_json(holds[-1]).model_copy(update=release), source)
-
-
-def _is_hidden(db: Database, comment_id: str) -> bool:
-    query = "SELECT hides FROM rulings WHERE comment_id = ? ORDER BY number DESC LIMIT 1"
-    return any(hides for (hides,) in db.execute(query, [comment_id]))
-
-
-def _is_planned(db: Database, action_id: str) -> bool:
-    return bool(db.execute("SELECT 1 FROM actions WHERE action_id = ?", [action_id]).fetchone())
-
-
-def _published(db: Database, action_id: str) -> str | None:
-    row = db.execute("SELECT outcome FROM published WHERE action_id = ?", [action_id]).fetchone()
-    return row["outcome"] if row else None
-
-
-def _add_ruling(
-    db: Database,
-    comment_id: str,
-    decision_id: str,
-    digest: str | None,
-    hides: bool,
-    hold: str | None = None,
-) -> None:
-    row = comment_id, decision_id, digest, hides, hold
-    db.execute("INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?, ?)", row)
-
-
-def _queue(db: Database, action: Action, source: str, outcome: Outcome | None = None) -> None:
-    published = _published(db, action.action_id)
-    query = "SELECT decision_id, text_digest FROM standing WHERE comment_id = ?"
-    standing = db.execute(query, [action.comment_id]).fetchone()
-    # A hide that has to wait is dropped if the post is edited meanwhile.
-    about = standing if standing and action.action == "hide" else (None, None)
-    db.execute(
-        """INSERT OR IGNORE INTO actions (action_id, comment_id, record, source, for_decision,
-        for_text, planned_at, outcome, unpublished) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        [
-            *(action.action_id, action.comment_id, action.model_dump_json(), source, *about),
-            *(time.time(), published or outcome, bool(outcome and not published)),
-        ],
-    )
+def _verdict_in(row: Row | None) -> Verdict | None:
+    return Verdict.model_validate_json(row["verdict"]) if row and row["verdict"] else None

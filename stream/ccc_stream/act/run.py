@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import AbstractContextManager, AsyncExitStack
+from contextlib import AsyncExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +15,7 @@ from ccc_stream.act import intake, metrics
 from ccc_stream.act.calls import Forum
 from ccc_stream.act.delivery import Delivery
 from ccc_stream.act.discourse import DiscourseForum
+from ccc_stream.act.file import open_database
 from ccc_stream.act.kafka_sync import KafkaSync
 from ccc_stream.act.settings import ActionSettings
 from ccc_stream.act.webhook import WebhookForum
@@ -22,7 +23,7 @@ from ccc_stream.kafka import rights
 from ccc_stream.kafka.names import Names
 from ccc_stream.kafka.provision import provision
 from ccc_stream.kafka.topics import all_topics
-from ccc_stream.mirror.database import Database, open_mirror
+from ccc_stream.mirror.database import Database
 from ccc_stream.server import listening, prometheus_metrics, stop_signal
 from ccc_stream.settings.base import secret
 from ccc_stream.tasks import first_to_end
@@ -30,12 +31,7 @@ from ccc_stream.terminal import json_line
 
 log = logging.getLogger(__name__)
 
-SCHEMA_VERSION = 1
 SWEEP_SECONDS = 3600
-
-
-def open_database(path: Path) -> AbstractContextManager[Database]:
-    return open_mirror(path, Path(__file__).with_name("schema.sql"), SCHEMA_VERSION, "`ccc act`")
 
 
 async def run_act(settings: ActionSettings) -> None:
@@ -47,8 +43,6 @@ async def run_act(settings: ActionSettings) -> None:
         session = aiohttp.ClientSession(timeout=timeout, cookie_jar=aiohttp.DummyCookieJar())
         forum = _forum(settings, await stack.enter_async_context(session))
         db = stack.enter_context(open_database(folder / f"{settings.prefix}.act.sqlite3"))
-        with db:
-            intake.set_holding(db, settings.hold_above is not None)
         sync = KafkaSync(settings, db)
         await _check_cluster(settings, sync)
         if settings.http_port:
@@ -56,8 +50,9 @@ async def run_act(settings: ActionSettings) -> None:
             health = listening(_health(sync), settings.http_host, settings.http_port)
             await stack.enter_async_context(health)
         log.info("acting on the verdicts of topic %s", Names(settings.prefix).verdicts)
-        delivery = Delivery(db, forum, settings.backoff_seconds).run(lambda: sync.is_current)
-        await first_to_end(sync.run(), delivery, _keep_sweeping(db, settings), stopped.wait())
+        delivery = Delivery(db, forum, settings.backoff_seconds, settings.action_seconds)
+        sending = delivery.run(lambda: sync.is_current)
+        await first_to_end(sync.run(), sending, _keep_sweeping(db, settings), stopped.wait())
 
 
 def _forum(settings: ActionSettings, session: aiohttp.ClientSession) -> Forum:

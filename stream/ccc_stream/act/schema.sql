@@ -1,72 +1,121 @@
 -- Times are seconds since 1970. Nothing here holds a post's text.
 
--- The record that stands for each comment, withdrawals included. `hold` is the action that its
--- score calls for, if any.
+-- The record that stands for each comment, withdrawals included.
 CREATE TABLE standing (
     comment_id TEXT PRIMARY KEY,
     decision_id TEXT NOT NULL,
     revision INTEGER,
     route TEXT NOT NULL,
-    reason TEXT NOT NULL,
     text_digest TEXT,
-    hold TEXT,
+    written_at REAL,
+    decided_at REAL NOT NULL,
+    -- Stands for all that makes a new decision, other than an edit.
+    grounds TEXT,
+    -- Counts the times that it may have been edited, with the first decision since the last.
+    edition INTEGER NOT NULL,
+    first_decision TEXT NOT NULL,
+    first_revision INTEGER,
+    -- An `intake.Hold`.
+    hold TEXT NOT NULL,
     heard_at REAL NOT NULL
 ) WITHOUT ROWID;
 
--- Of each flagged decision, what an older verdict on it does not say.
+-- How the forum knows a post, gathered from all of its records.
 CREATE TABLE subjects (
-    comment_id TEXT,
-    decision_id TEXT,
-    text_digest TEXT,
-    subject TEXT NOT NULL,
-    PRIMARY KEY (comment_id, decision_id)
+    comment_id TEXT PRIMARY KEY,
+    thread_id TEXT,
+    native_id TEXT,
+    id_scope TEXT,
+    community TEXT
 ) WITHOUT ROWID;
 
--- What has been read and not yet planned for: a verdict, or with none a comment to hold or release.
-CREATE TABLE inbox (
-    number INTEGER PRIMARY KEY AUTOINCREMENT,
-    comment_id TEXT NOT NULL,
-    verdict TEXT,
-    source TEXT NOT NULL
+-- The only place for what may name a person.
+CREATE TABLE names (
+    comment_id TEXT NOT NULL UNIQUE,
+    decided_at REAL NOT NULL,
+    -- SQLite leaves copies of a row's first page when it rebalances, even under secure_delete.
+    -- A page of padding puts the rest on overflow pages, which are zeroed when freed.
+    padding BLOB NOT NULL DEFAULT (zeroblob(1024)),
+    author TEXT,
+    url TEXT
 );
+CREATE INDEX names_by_age ON names (decided_at);
 
--- The verdicts and the hold that count for a comment. The last one says whether it is hidden.
+-- The verdicts that have not been undone. Of those on one text, the last counts.
 CREATE TABLE rulings (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     comment_id TEXT NOT NULL,
     decision_id TEXT NOT NULL,
     text_digest TEXT,
     hides INTEGER NOT NULL,
-    hold TEXT
+    verdict TEXT,
+    UNIQUE (comment_id, decision_id)
 );
-CREATE INDEX rulings_by_comment ON rulings (comment_id);
 
--- `outcome` is null while it waits, and `source` is the record that caused it.
+-- Each post that was judged or held, and what is known of its state on the forum.
+CREATE TABLE posts (
+    comment_id TEXT PRIMARY KEY,
+    -- Its last verdict, until an action is planned for that.
+    verdict TEXT,
+    -- The record that last gave cause to plan.
+    source TEXT,
+    -- We, a file that was lost or another `ccc act` may have hidden it, and not restored it.
+    may_be_hidden INTEGER NOT NULL DEFAULT 0,
+    -- The edition in which it is known to be hidden. An edit can unhide a post.
+    hidden_in INTEGER,
+    -- The text that it was last to be hidden for, and the decision that it was held for.
+    hidden_text TEXT,
+    held_for TEXT,
+    last_delivered TEXT,
+    -- Until it is first planned for, all that we know is what the topics say.
+    is_planned INTEGER NOT NULL DEFAULT 0,
+    last_published TEXT,
+    was_held INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+
+-- The posts to plan for.
+CREATE TABLE inbox (number INTEGER PRIMARY KEY AUTOINCREMENT, comment_id TEXT NOT NULL UNIQUE);
+
+-- `outcome` is null while it waits, which at most one action of a post does. `due_at` is on the
+-- monotonic clock. `is_echoed` says that the outcome has been read back from its topic.
 CREATE TABLE actions (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
-    action_id TEXT NOT NULL UNIQUE,
+    action_id TEXT NOT NULL,
     comment_id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    edition INTEGER NOT NULL,
     record TEXT NOT NULL,
     source TEXT NOT NULL,
-    for_decision TEXT,
-    for_text TEXT,
     planned_at REAL NOT NULL,
     due_at REAL NOT NULL DEFAULT 0,
+    -- It repeats a delivered action, in case an unanswered call has undone that.
+    is_precaution INTEGER NOT NULL DEFAULT 0,
+    in_flight INTEGER NOT NULL DEFAULT 0,
     failures INTEGER NOT NULL DEFAULT 0,
     refusals INTEGER NOT NULL DEFAULT 0,
     outcome TEXT,
     cause TEXT,
-    unpublished INTEGER NOT NULL DEFAULT 0
+    unpublished INTEGER NOT NULL DEFAULT 0,
+    is_echoed INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX actions_by_comment ON actions (comment_id, number);
 CREATE INDEX waiting ON actions (due_at) WHERE outcome IS NULL;
 CREATE INDEX unpublished ON actions (number) WHERE unpublished;
 
--- Outcomes that were read from the actions topic, so that a lost file repeats nothing.
-CREATE TABLE published (
-    action_id TEXT PRIMARY KEY,
-    outcome TEXT NOT NULL,
-    heard_at REAL NOT NULL
+-- The last call of each kind that the forum may yet carry out, although it gave no answer.
+CREATE TABLE unanswered (
+    comment_id TEXT,
+    kind TEXT,
+    at REAL NOT NULL,
+    PRIMARY KEY (comment_id, kind)
+) WITHOUT ROWID;
+
+-- Verdicts that were `read`, or `answered` by an action on the topic, so that none counts twice.
+CREATE TABLE seen (
+    verdict_key TEXT,
+    how TEXT,
+    heard_at REAL NOT NULL,
+    PRIMARY KEY (verdict_key, how)
 ) WITHOUT ROWID;
 
 -- At most one row: since when posts are held, so that turning that on holds no older ones.

@@ -11,12 +11,13 @@ from ccc_core.records.decisions import ROUTING_RECORD
 from ccc_core.records.verdicts import Verdict
 from ccc_stream.console.settings import ConsoleSettings
 from ccc_stream.console.store import history, verdicts
-from ccc_stream.console.store.database import Database, scrub
+from ccc_stream.console.store.database import Database
 from ccc_stream.console.store.intake import take_in
 from ccc_stream.kafka import rights
 from ccc_stream.kafka.names import Names
 from ccc_stream.kafka.provision import provision
 from ccc_stream.kafka.topics import all_topics
+from ccc_stream.mirror.database import scrub
 from ccc_stream.mirror.follower import Ends, Follower
 
 log = logging.getLogger(__name__)

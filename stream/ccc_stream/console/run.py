@@ -8,12 +8,13 @@ from ccc_core.errors import CccError
 from ccc_stream.console.kafka_sync import KafkaSync
 from ccc_stream.console.settings import ConsoleSettings
 from ccc_stream.console.store import search
-from ccc_stream.console.store.database import Database, scrub, sweep
+from ccc_stream.console.store.database import Database, sweep
 from ccc_stream.console.store.file import open_database
 from ccc_stream.console.web import application
 from ccc_stream.kafka import rights
 from ccc_stream.kafka.names import Names
 from ccc_stream.kafka.provision import provision
+from ccc_stream.mirror.database import scrub
 from ccc_stream.server import listening, stop_signal
 from ccc_stream.tasks import first_to_end
 

@@ -48,6 +48,7 @@ async def judge_and_undo(stack: Stack, decision: Decision) -> list[Action]:
         for verdict in verdicts:
             value, key = verdict.model_dump_json().encode(), verdict.comment_id.encode()
             await producer.send_and_wait(Names(stack.settings.prefix).verdicts, value, key)
-        while len(told) < len(verdicts):
-            await stack.pause(0.05)
+            # An undo that came at once would take the place of the hide.
+            while all(each.verdict_id != verdict.verdict_id for each in told.values()):
+                await stack.pause(0.05)
     return list(told.values())

@@ -53,6 +53,11 @@ def open_mirror(
                 raise CccError(f"cannot use {path}: {error}") from None
 
 
+def scrub(db: Database) -> bool:
+    """Empties the write-ahead log, which still holds erased text. False if a reader prevents it."""
+    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()["busy"]
+
+
 def _prepare(db: Database, path: Path, schema: Path, version: int) -> int:
     """Returns the version that the file had."""
     db.row_factory = sqlite3.Row

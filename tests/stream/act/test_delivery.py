@@ -1,14 +1,18 @@
 """A `ccc act` process, a broker and a stand-in forum."""
 
+import asyncio
 import json
 import random
 import time
 from email.utils import formatdate
 
+import aiohttp
 import pytest
 
+from ccc_core.records.actions import Action
 from ccc_core.records.verdicts import Verdict
-from ccc_stream.act.calls import _seconds
+from ccc_stream.act.calls import Absent, Refused, Unanswered, Unavailable, _seconds
+from ccc_stream.act.webhook import WebhookForum
 from ccc_stream.embedded import free_port
 from tests.stream.act.running import judge, outcomes, start
 from tests.stream.console.records import decision
@@ -32,16 +36,16 @@ def test_every_post_ends_in_the_state_of_its_last_verdict_through_kills_and_fail
     for life in range(kills):
         judge(forum, *verdicts[life * share : (life + 1) * share])
         # Each life has more to send than this, so the kill comes in the middle of its work.
-        enough = len(site.attempts) + chance.randrange(1, share // 2)
+        enough = len(site.attempts) + chance.randrange(1, share // 4)
         act = start(forum, site)
         eventually(lambda a=act, n=enough: a.assert_alive() or len(site.attempts) >= n, pause=0.005)
         act.kill()
     act = start(forum, site).ready()
-    eventually(lambda: len({each["verdict_id"] for each in site.taken}) == len(verdicts))
+    last_words = set({each.comment_id: each.verdict_id for each in verdicts}.values())
+    eventually(lambda: {each["verdict_id"] for each in site.taken} >= last_words)
     eventually(lambda: act.metric("ccc_actions_waiting") == 0)
 
     assert site.hidden == {id for id, history in histories.items() if history[-1] == "toxic"}
-    assert len({(each["verdict_id"], each["action_id"]) for each in site.attempts}) == len(verdicts)
     order, last = {each.verdict_id: place for place, each in enumerate(verdicts)}, {}
     for action in site.taken:
         assert order[action["verdict_id"]] >= last.get(action["comment_id"], 0)
@@ -56,13 +60,13 @@ def test_a_forum_that_is_down_loses_nothing_but_the_hide_of_a_post_edited_meanwh
     judge(forum, verdict("a"), verdict("a", "retracted"), verdict("edited"))
     act = start(forum, site).ready()
     eventually(lambda: act.metric("ccc_action_failures_total") > 6)
-    assert act.metric("ccc_actions_waiting") == 3 and act.metric("ccc_oldest_action_seconds") > 0
+    assert act.metric("ccc_actions_waiting") == 2 and act.metric("ccc_oldest_action_seconds") > 0
     send(forum, decision("edited", "allow", text="Calm.", revision=2))
     eventually(lambda: outcomes(forum) == ["outdated"])
 
     with serving(site, port):
-        eventually(lambda: outcomes(forum).count("delivered") == 2)
-    assert site.told() == [("hide", "a"), ("restore", "a")]
+        eventually(lambda: outcomes(forum).count("delivered") == 1)
+    assert site.told() == [("restore", "a")]
     assert act.stop() == 0 and SECRET not in act.log
 
 
@@ -82,15 +86,36 @@ def test_retry_after_holds_back_every_post(forum, site):
 def test_retry_after_may_be_a_date_or_nonsense():
     assert _seconds(formatdate(time.time() + 1000, usegmt=True)) == pytest.approx(1000, abs=100)
     assert [_seconds(each) for each in ("7", "", "soon", "-1", "9" * 50)] == [7, 0, 0, 0, 3600]
+    assert _seconds(formatdate(2**32 + 5, usegmt=True), formatdate(2**32, usegmt=True)) == 5
+
+
+@pytest.mark.parametrize(
+    ("status", "meaning"),
+    [(307, Absent), (404, Absent), (403, Refused), (503, Unavailable), (504, Unanswered)],
+)
+def test_what_a_status_means_and_that_no_redirect_is_followed(site, status, meaning):
+    async def send():
+        async with aiohttp.ClientSession() as session:
+            fields = verdict("a").model_dump() | {"caused_at": 0}
+            await WebhookForum(session, site.url, SECRET)(
+                Action(**fields, action="hide", action_id="a")
+            )
+
+    site.trouble = lambda _: (status, {"Location": "/elsewhere"})
+    with pytest.raises(meaning) as raised:
+        asyncio.run(send())
+    assert raised.type is meaning and len(site.attempts) == 1
 
 
 def test_a_lasting_refusal_is_a_dead_letter_whose_replay_overturns_no_later_verdict(forum, site):
-    site.trouble = lambda action: action["action"] == "hide" and (307, {"Location": "/elsewhere"})
-    judge(forum, verdict("a"), verdict("undone"), verdict("undone", "retracted"))
+    site.trouble = lambda action: action["action"] == "hide" and (403, {})
+    judge(forum, verdict("a"), verdict("undone"))
     start(forum, site).ready()
-    eventually(lambda: len(forum.dead_letters()) == 2 and site.taken)
+    eventually(lambda: len(forum.dead_letters()) == 2)
+    judge(forum, verdict("undone", "retracted"))
+    eventually(lambda: site.taken)
     assert (
-        "refused_by_forum: the forum answered POST with status 307"
+        "refused_by_forum: the forum answered POST with status 403"
         in forum.ccc("dead-letters").stdout
     )
 

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import aiohttp
 import pytest
 
+from ccc_core.formats.common import site_of
 from ccc_core.records.actions import Action
 from ccc_stream.act.calls import Refused
 from ccc_stream.act.discourse import DiscourseForum
@@ -77,6 +78,8 @@ def test_a_repeat_is_harmless(discourse, post):
         ({"native_id": "1"}, "status 404"),
         ({"comment_id": "71:3"}, "is another post"),
         ({"url": "https://other.example/t/70/3"}, "another site"),
+        ({"id_scope": "other.example"}, "another site"),
+        ({"comment_id": "other.example/70:3"}, "another site"),
         ({"key": "wrong"}, "status 403"),
     ],
 )
@@ -84,6 +87,25 @@ def test_no_wrong_post_is_hidden(discourse, post, changes, cause):
     with pytest.raises(Refused, match=cause):
         tell(discourse, "hide", **changes)
     assert not post["hidden"]
+
+
+def test_a_site_is_its_whole_base_address(discourse, post):
+    for other in (f"{discourse.url}/second", f"{discourse.url}0", "http://127.0.0.1"):
+        for named in ({"url": f"{other}/t/70/3"}, {"id_scope": site_of(other)}):
+            with pytest.raises(Refused, match="another site"):
+                tell(discourse, "hide", **named)
+    assert not post["hidden"]
+    ours = site_of(discourse.url)
+    tell(discourse, "hide", id_scope=ours, comment_id=f"{ours}/70:3")
+    assert post["hidden"]
+
+
+def test_a_post_that_its_author_s_edit_unhid_is_hidden_again(discourse, post):
+    tell(discourse, "hide")
+    discourse.edit(907)
+    assert not post["hidden"]
+    tell(discourse, "hide")
+    assert post["hidden"]
 
 
 def test_a_flag_that_hides_nothing_does_not_pass_for_done(discourse, post):

@@ -8,11 +8,6 @@ from ccc_stream.mirror.database import Database as Database
 DAY = 86_400
 
 
-def scrub(db: Database) -> bool:
-    """Empties the write-ahead log, which still holds erased text. False if a reader prevents it."""
-    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()["busy"]
-
-
 def sweep(db: Database, retention: timedelta, markers: timedelta) -> None:
     """Forgets what is old, but never a flagged post that waits, nor a two-step rating."""
     old = [time.time() - retention.total_seconds()]

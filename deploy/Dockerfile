@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file deploy/Dockerfile --tag ccc-router:0.1.0 .
+# From the repository's root: docker build --file deploy/Dockerfile --tag ccc-router:0.3.0 .
 
 FROM python:3.11-bookworm AS build
 WORKDIR /opt/source

@@ -7,7 +7,7 @@ labels:
   - pairs: {app.kubernetes.io/part-of: ccc-router}
 
 images:
-  - {name: ccc-router, newTag: 0.1.0}
+  - {name: ccc-router, newTag: 0.3.0}
 
 configMapGenerator:
   - name: ccc-router

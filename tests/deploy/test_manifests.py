@@ -97,7 +97,7 @@ def test_kubernetes_with_the_whole_loop(run):
         deployment = objects["Deployment", f"ccc-{command}"]["spec"]
         pod = deployment["template"]["spec"]
         (container,) = pod["containers"]
-        assert container["args"] == [command] and container["image"] == "ccc-router:0.1.0"
+        assert container["args"] == [command] and container["image"] == "ccc-router:0.3.0"
         assert ("ConfigMap", container["envFrom"][0]["configMapRef"]["name"]) in objects
         assert container["securityContext"]["readOnlyRootFilesystem"]
         if command != "ingest":

@@ -10,10 +10,9 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
-from ccc_export.data.sources import Sources
-from ccc_export.packaging.export import export
-from ccc_export.training.recipe import Recipe
-from ccc_export.training.train import train
+from ccc_export.package.export import export
+from ccc_export.train.recipe import Recipe, sources_of
+from ccc_export.train.train import train
 
 OPENINGS = ["well", "honestly", "today", "again", "look", "yes", "no", "frankly", "so", "sadly"]
 SUBJECTS = ["plan", "budget", "mayor", "article", "bridge", "vote"]
@@ -21,6 +20,8 @@ CALM = ["fine", "useful", "late"]
 RUDE = ["stupid", "idiotic"]
 SPANISH = ["bueno", "tonto"]
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+# The tiny vocabulary knows none of the written posts' words.
+_SETTINGS = {"written_rows": 0, "max_tokens": 32, "batch_tokens": 192, "learning_rate": 5e-3}
 
 
 def build_encoder(folder: Path) -> Path:
@@ -97,14 +98,19 @@ def write_posts(path: Path, calm: list[str], rude: list[str], lang: str) -> Path
     return path
 
 
-def recipe(encoder: Path, **changes) -> Recipe:
-    settings = {"epochs": 4, "learning_rate": 5e-3, "max_tokens": 32} | changes
-    return Recipe(encoder=str(encoder), **settings)
+def recipe(encoder: Path, *files: Path, **changes) -> Recipe:
+    sources = sources_of(files, [], "plain")
+    return Recipe(**_SETTINGS | {"encoder": str(encoder), "sources": sources} | changes)
+
+
+def flags(encoder: Path) -> list:
+    """What makes `ccc-model train` as brief as `recipe` is."""
+    brief = ["--max-tokens", 32, "--learning-rate", 5e-3, "--rows", "written=0"]
+    return ["--encoder", encoder, *brief]
 
 
 def build_bundle(folder: Path, seed: int = 0) -> Path:
     """Train and export under `folder`. Each seed gives a model with another name."""
-    encoder = build_encoder(folder / "encoder")
-    sources = Sources([write_rated_posts(folder / "rated.csv")])
-    export(train(sources, recipe(encoder, seed=seed), folder / "run"), folder / "bundle", "tiny")
+    encoder, rated = build_encoder(folder / "encoder"), write_rated_posts(folder / "rated.csv")
+    export(train(recipe(encoder, rated, seed=seed), folder / "run"), folder / "bundle", "tiny")
     return folder / "bundle"

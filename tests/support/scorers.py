@@ -9,10 +9,17 @@ from ccc_core.routing.policy import lottery
 
 @dataclass
 class KeywordScorer:
-    """`sensitive`, `darker` and `toxic` in a post raise that score. `poison` raises an error."""
+    """`sensitive`, `darker` and `toxic` in a post raise that score. `poison` raises an error.
+
+    Like an older bundle it has no `abuse`, so its toxicity stands in.
+    """
 
     name: str = "keywords"
     healthy: bool = True
+    languages = ("en",)
+
+    def read(self, text, parent=None):
+        return Reading(self.score(text))
 
     def score(self, text):
         if "poison" in text:

@@ -26,7 +26,7 @@ class KeywordScorer:
             raise RuntimeError(text)
         return Scores(
             delta=-0.3 if "darker" in text else 0.3,
-            sensitivity=0.95 if "sensitive" in text else 0.1,
+            sensitivity=0.99 if "sensitive" in text else 0.1,
             toxicity=0.8 if "toxic" in text else 0.1,
         )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ccc_core import limits
 from ccc_core.events.event import Event, Markup
 from ccc_core.records.decisions import Status
-from ccc_core.threads.cache import Cache, Comment, Post, SeenParent, Tombstone
+from ccc_core.threads.cache import Cache, Comment, Erasure, Post, SeenParent, Tombstone, checksum
 from ccc_core.threads.erased import as_it_stands, author_of, came_before
 
 # Edits that name another parent each time must not grow an entry for ever.
@@ -29,9 +29,13 @@ def find_ancestors(cache: Cache, comment: Comment) -> tuple[Status, list[Excerpt
     if parent is None:
         if comment.parent_seen:
             return "found", [Excerpt(comment.parent_id, comment.parent_seen)]
-        return "root" if comment.parent_id is None else "missing", []
+        is_root = comment.parent_id is None and not comment.has_lost_parent
+        return "root" if is_root else "missing", []
+    seen = comment.parent_seen or _as_seen(parent)
+    if _is_another_text(seen, comment):
+        return "missing", []
 
-    ancestors = [Excerpt(parent.id, comment.parent_seen or _as_seen(parent), parent)]
+    ancestors = [Excerpt(parent.id, seen, parent)]
     visited = {comment.id, parent.id}
     while len(ancestors) < limits.ANCESTORS:
         above = _parent_of(cache, parent)
@@ -46,19 +50,22 @@ def find_ancestors(cache: Cache, comment: Comment) -> tuple[Status, list[Excerpt
 def with_parent_seen(cache: Cache, reply: Comment, rewritten_by: Event | None = None) -> Comment:
     """Once a reply has a copy of its parent, only an event with a new text gets it another."""
     parent, seen = _parent_of(cache, reply), reply.parent_seen
-    if isinstance(parent, Tombstone) or reply.parent_erased_at is not None:
+    if isinstance(parent, Tombstone):
         return reply
     if event := rewritten_by:
         if parent and not _was_edited_after(parent, event):
             seen = None
-        elif event.parent_text is not None:
+        elif event.parent_text is not None and reply.parent_erased_at is None:
             seen = _start_of(event.parent_text, event.markup, given=True)
     if parent and not seen:
         seen = _as_seen(parent)
     elif parent and seen and not seen.version:
         known = {"author_key": author_of(parent), "version": parent.version}
         seen = seen.model_copy(update=known)
-    return reply.model_copy(update={"parent_seen": seen})
+    if not seen or _is_another_text(seen, reply):
+        return reply
+    copy = {"parent_seen": seen, "parent_checksum": checksum(seen.text), "parent_erased_at": None}
+    return reply.model_copy(update=copy)
 
 
 def saw_erased_text(cache: Cache, reply: Comment) -> bool:
@@ -69,6 +76,15 @@ def saw_erased_text(cache: Cache, reply: Comment) -> bool:
         return bool(erasure and came_before(erasure, seen.version.place, seen.version.written_at))
     parent = _parent_of(cache, reply)
     return isinstance(parent, Tombstone) and parent.erased == "author"
+
+
+def saw_erased_thread(cache: Cache, reply: Comment, erasure: Erasure) -> bool:
+    """For a reply that outlasts its thread's erasure, because it was written later."""
+    if not (seen := reply.parent_seen):
+        return False
+    if parent := _parent_of(cache, reply):
+        return isinstance(parent, Tombstone)
+    return bool(seen.version and came_before(erasure, seen.version.place, seen.version.written_at))
 
 
 def authors_above(cache: Cache, comment: Comment) -> tuple[str, ...]:
@@ -93,7 +109,13 @@ def _parent_of(cache: Cache, comment: Comment) -> Post | None:
     return parent if parent and parent.thread_id == comment.thread_id else None
 
 
+def _is_another_text(seen: SeenParent, reply: Comment) -> bool:
+    return reply.has_lost_parent and checksum(seen.text) != reply.parent_checksum
+
+
 def _was_edited_after(parent: Comment, reply: Event) -> bool:
+    if parent.void_before:
+        return False  # It was deleted once, and a `parent_text` must not bring that text back.
     written_at = reply.written_at if reply.action == "create" else reply.updated_at
     edited_at = parent.version.written_at
     return bool(parent.version.is_edit and written_at and edited_at and edited_at > written_at)

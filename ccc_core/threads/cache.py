@@ -64,7 +64,7 @@ def checksum(text: str | None) -> int:
 
 
 class SeenParent(BaseModel, frozen=True):
-    """The start of a reply's parent as the reply's author saw it, whatever became of it since."""
+    """The start of a reply's parent as the reply's author saw it, until the parent is deleted."""
 
     text: str
     markup: Markup
@@ -97,8 +97,16 @@ class Comment(_Life, frozen=True):
     id_scope: str | None = None
     """What its ids have in front."""
     parent_seen: SeenParent | None = None
+    parent_checksum: int | None = None
+    """Of the text of `parent_seen`, which it outlasts."""
+    parent_read_at: int | None = None
+    """The offset of the last event that had this text read under that one."""
     parent_erased_at: int | None = None
-    """The offset of the erasure that took `parent_seen`, after reading this text under it."""
+    """The offset of the delete or erasure that took `parent_seen`, after one last reading."""
+
+    @property
+    def has_lost_parent(self) -> bool:
+        return self.parent_checksum is not None and self.parent_seen is None
 
     @property
     def author(self) -> str | None:
@@ -163,12 +171,19 @@ class Waiting(_Entry, frozen=True):
     """The revision that brought the parent. The list outlives it, since it may be replayed."""
 
 
+class Holders(_Entry, frozen=True):
+    """The replies that may hold a copy of a post, under the post's id."""
+
+    kind: Literal["holders"] = "holders"
+    replies: tuple[str, ...]
+
+
 class _Header(_Entry, frozen=True):
-    kind: Literal["comment", "marker", "waiting"]
+    kind: Literal["comment", "marker", "waiting", "holders"]
 
 
 Post = Comment | Tombstone
-Entry = Post | Erasure | Truncated | FirstSite | Waiting
+Entry = Post | Erasure | Truncated | FirstSite | Waiting | Holders
 E = TypeVar("E", bound=Entry | _Header)
 
 _RENEW_SECONDS = 3600
@@ -234,6 +249,10 @@ class Cache:
     def waiting_for(self, parent_id: str) -> Waiting | None:
         return self._get(_key("waiting", parent_id), Waiting.model_validate_json)
 
+    def holders_of(self, parent_id: str) -> tuple[str, ...]:
+        holders = self._get(_key("holders", parent_id), Holders.model_validate_json)
+        return holders.replies if holders else ()
+
     def erasure(self, of: Whole, name: str) -> Erasure | None:
         return self._get(_key(of, name), Erasure.model_validate_json)
 
@@ -247,9 +266,9 @@ class Cache:
     def first_site(self) -> FirstSite | None:
         return self._get(_key("site", ""), FirstSite.model_validate_json)
 
-    def put(self, entry: Post | Erasure | Truncated | Waiting) -> None:
+    def put(self, entry: Post | Erasure | Truncated | Waiting | Holders) -> None:
         stamped = entry.model_copy(update={"stored_at": self.expiry.clock()})
-        kind = "waiting" if isinstance(entry, Waiting) else "comment"
+        kind = entry.kind if isinstance(entry, Waiting | Holders) else "comment"
         key = _key(entry.erased if isinstance(entry, Erasure) else kind, entry.id)
         self.store[key] = stamped.model_dump_json(by_alias=True).encode()
 

@@ -14,18 +14,10 @@ import orjson
 from ccc_core.events.envelope import Arrival
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Erased, Withdrawal, author_key, fingerprint
-from ccc_core.threads.ancestors import authors_above, saw_erased_text
-from ccc_core.threads.cache import (
-    Cache,
-    Comment,
-    Erasure,
-    Post,
-    Tombstone,
-    Whole,
-    checksum,
-    comment_key,
-)
+from ccc_core.threads.ancestors import authors_above, saw_erased_text, saw_erased_thread
+from ccc_core.threads.cache import Cache, Comment, Erasure, Post, Tombstone, Whole, comment_key
 from ccc_core.threads.case import Case
+from ccc_core.threads.copies import decide_without, listed_replies
 from ccc_core.threads.erased import (
     as_it_stands,
     author_of,
@@ -96,11 +88,6 @@ def settle(cache: Cache, arrival: Arrival, offset: int) -> tuple[list[Case | Wit
     return steps, False
 
 
-def name_by_text(thread_id: str | None, text_checksum: int) -> str:
-    """What a `parent_text` that came with no `parent_id` waits under."""
-    return f"{thread_id}\0{text_checksum}"
-
-
 def _hides_an_author(entry: bytes) -> bool:
     """Of the first release's entries, and of replies that were decided with no parent cached."""
     no_key_above = b'"authors_above":[]' in entry and b'"parent_id":null,"void' not in entry
@@ -141,11 +128,15 @@ def _visit(
     if name == erasure.id and takes(erasure, held):
         return _take(cache, held, erasure, offset, silent=silent)
     reply = as_it_stands(cache, comment_id)
-    if not isinstance(reply, Comment) or erasure.erased == "thread":
+    if not isinstance(reply, Comment):
         return []
-    if erasure.id not in authors_above(cache, reply):
-        return []
-    return [*_decide_without(cache, reply, offset, saw_erased_text(cache, reply), silent=silent)]
+    if erasure.erased == "thread":
+        loses_parent = saw_erased_thread(cache, reply, erasure) or reply.parent_erased_at == offset
+        is_meant = name == erasure.id and loses_parent
+    else:
+        loses_parent = saw_erased_text(cache, reply)
+        is_meant = erasure.id in authors_above(cache, reply)
+    return [*decide_without(cache, reply, offset, loses_parent, silent=silent)] if is_meant else []
 
 
 def _take(
@@ -153,36 +144,11 @@ def _take(
 ) -> list[Case | Withdrawal]:
     """Withdraws a post, and takes it from the replies that brought it as their `parent_text`."""
     steps: list[Case | Withdrawal] = [_withdraw(cache, post, erasure, offset)]
-    if erasure.erased == "thread":
-        return steps
-    texts = {name_by_text(post.thread_id, each) for each in tombstone_for(post, erasure).checksums}
-    for name in (post.id, *sorted(texts)):
-        waiting = cache.waiting_for(name)
-        for reply in (as_it_stands(cache, each) for each in (waiting.replies if waiting else ())):
-            if isinstance(reply, Comment) and _brought(reply, name, offset):
-                steps += _decide_without(cache, reply, offset, True, silent=silent)
+    for reply in listed_replies(cache, tombstone_for(post, erasure)):
+        seen = reply.parent_seen
+        if (seen and not seen.version) or reply.parent_erased_at == offset:
+            steps += decide_without(cache, reply, offset, True, silent=silent)
     return steps
-
-
-def _brought(reply: Comment, name: str, offset: int) -> bool:
-    if not (seen := reply.parent_seen):
-        return reply.parent_erased_at == offset
-    awaited = reply.parent_id or name_by_text(reply.thread_id, checksum(seen.text))
-    return not seen.version and name == awaited
-
-
-def _decide_without(
-    cache: Cache, reply: Comment, offset: int, loses_parent: bool, *, silent: bool
-) -> list[Case]:
-    """The model reads an erased parent one last time, so that the reply keeps its route."""
-    if reply.parent_erased_at not in (None, offset):
-        return []  # Its decision shows no thread any more, and no new one could be as good.
-    is_decided = not silent and (reply.authors_above is not None or not reply.silent)
-    if loses_parent:
-        changes = {"parent_erased_at": offset, "authors_above": authors_above(cache, reply)}
-        reply = reply.model_copy(update=changes if is_decided else {})
-        cache.put(reply.model_copy(update={"parent_seen": None}))
-    return [Case.of(cache, reply, offset, "ancestor_erased")] if is_decided else []
 
 
 def _withdraw(cache: Cache, post: Event | Post, erasure: Erasure, offset: int) -> Withdrawal:

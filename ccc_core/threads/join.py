@@ -9,8 +9,9 @@ from ccc_core.errors import BadRecord
 from ccc_core.events.envelope import Arrival
 from ccc_core.records.decisions import Withdrawal
 from ccc_core.threads import erasure, truncation
-from ccc_core.threads.cache import Cache, Comment, Waiting, checksum
+from ccc_core.threads.cache import Cache, Comment, Waiting
 from ccc_core.threads.case import Case
+from ccc_core.threads.copies import take_copies
 from ccc_core.threads.erased import as_it_stands
 from ccc_core.threads.reports import report
 from ccc_core.threads.sites import with_unique_ids
@@ -38,26 +39,34 @@ def _apply(cache: Cache, arrival: Arrival, revision: int, lift: int) -> list[Ste
         return [*report(cache, arrival, revision)]
     held = cache.comment(arrival.event.id)
     if arrival.event.action == "delete":
-        return [*delete(cache, arrival, held, revision, lift)]
+        return [
+            *delete(cache, arrival, held, revision, lift),
+            *take_copies(cache, arrival, revision),
+        ]
 
-    comment = store(cache, arrival, held, lift)
-    cases = []
-    # With its parent erased, the same text cannot be read as well again. The erasure answers.
-    if comment and not arrival.silent and comment.parent_erased_at is None:
+    stored = store(cache, arrival, held, revision, lift)
+    comment, cases = stored or held, []
+    if isinstance(comment, Comment) and not arrival.silent and _is_due(comment, stored, revision):
         cases.append(case := Case.of(cache, comment, revision, "again" if held else "new"))
-        if parent := _awaited(case):
-            _wait(cache, comment.id, parent)
-    return [*cases, *_answer_waiting(cache, arrival.event.id, revision, stored=bool(comment))]
+        if comment.parent_id and _awaits_parent(case):
+            _wait(cache, comment.id, comment.parent_id)
+    return [*cases, *_answer_waiting(cache, arrival.event.id, revision, stored=bool(stored))]
 
 
-def _awaited(case: Case) -> str | None:
-    """A `parent_text` waits too, so that an erasure of its post finds it."""
-    comment = case.comment
-    if case.status == "missing":
-        return comment.parent_id
-    if (seen := comment.parent_seen) and not seen.version:
-        return comment.parent_id or erasure.name_by_text(comment.thread_id, checksum(seen.text))
-    return None
+def _is_due(comment: Comment, stored: Comment | None, offset: int) -> bool:
+    """The same text would lose its flag without its parent, so the last reading under it stands.
+
+    Only a replay is decided, since that reading may never have been sent.
+    """
+    if comment.has_lost_parent and comment.parent_read_at is not None:
+        return offset <= comment.parent_read_at
+    return stored is not None
+
+
+def _awaits_parent(case: Case) -> bool:
+    """A `parent_text` waits too, to learn whose it is."""
+    seen = case.comment.parent_seen
+    return case.status == "missing" or bool(seen and not seen.version)
 
 
 def _wait(cache: Cache, reply_id: str, parent_id: str) -> None:
@@ -81,6 +90,7 @@ def _answer_waiting(cache: Cache, parent_id: str, revision: int, *, stored: bool
     held = (as_it_stands(cache, reply_id) for reply_id in waiting.replies)
     replies = [each for each in held if isinstance(each, Comment) and each.parent_erased_at is None]
     cases = [
-        Case.of(cache, put_for_deciding(cache, each), revision, "parent_came") for each in replies
+        Case.of(cache, put_for_deciding(cache, each, revision), revision, "parent_came")
+        for each in replies
     ]
     return [case for case in cases if case.status != "missing"]

@@ -27,5 +27,5 @@ def report(cache: Cache, arrival: Arrival, offset: int) -> list[Case | BadRecord
     if reporter not in held.reporters and len(held.reporters) < _MOST_REPORTERS:
         reporters = (*held.reporters, reporter)
         held = held.model_copy(update={"reports": held.reports + 1, "reporters": reporters})
-    held = put_for_deciding(cache, held)
+    held = put_for_deciding(cache, held, offset)
     return [] if arrival.silent else [Case.of(cache, held, offset, "reported")]

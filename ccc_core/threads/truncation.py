@@ -10,6 +10,7 @@ from ccc_core.events.envelope import Arrival, Place, Source, Truncation
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Withdrawal
 from ccc_core.threads.cache import Cache, Comment, Tombstone, Truncated
+from ccc_core.threads.copies import listed_replies, put_without_copy
 from ccc_core.threads.versions import Held, delete, revision_everywhere
 
 
@@ -64,4 +65,9 @@ def _delete(
     cache: Cache, comment_id: str, source: Source, offset: int, *, silent: bool
 ) -> list[Withdrawal]:
     arrival = Arrival(event=Event(id=comment_id, action="delete"), source=source, silent=silent)
-    return delete(cache, arrival, cache.comment(comment_id), offset)
+    held = cache.comment(comment_id)
+    for reply in listed_replies(cache, held) if held else ():
+        # Earlier replies go whole, in their own turn.
+        if reply.parent_seen and not _came_before(reply, source.place):
+            put_without_copy(cache, reply)
+    return delete(cache, arrival, held, offset)

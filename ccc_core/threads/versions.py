@@ -5,6 +5,7 @@ from ccc_core.events.event import Event
 from ccc_core.records.decisions import Withdrawal, fingerprint
 from ccc_core.threads.ancestors import authors_above, with_parent_seen
 from ccc_core.threads.cache import Cache, Comment, Tombstone, Version, checksum
+from ccc_core.threads.copies import put_listed
 from ccc_core.threads.erased import author_of
 
 Held = Comment | Tombstone | None
@@ -13,7 +14,9 @@ Held = Comment | Tombstone | None
 _HIGHEST_LIFT = 2**52
 
 
-def store(cache: Cache, arrival: Arrival, held: Held, least_lift: int = 0) -> Comment | None:
+def store(
+    cache: Cache, arrival: Arrival, held: Held, offset: int, least_lift: int = 0
+) -> Comment | None:
     """Returns the version that now has to be decided, if any."""
     if held and held.has_outlived(arrival.source.place):
         return None
@@ -35,16 +38,18 @@ def store(cache: Cache, arrival: Arrival, held: Held, least_lift: int = 0) -> Co
     if comment.revision_lift < least_lift:
         comment = comment.model_copy(update={"revision_lift": least_lift})
     if not arrival.silent:
-        return put_for_deciding(cache, comment)
-    cache.put(comment)
+        return put_for_deciding(cache, comment, offset)
+    put_listed(cache, comment)
     return comment
 
 
-def put_for_deciding(cache: Cache, comment: Comment) -> Comment:
+def put_for_deciding(cache: Cache, comment: Comment, offset: int) -> Comment:
     """Notes whose text the decision may show, so that an erasure finds it."""
     comment = with_parent_seen(cache, comment)
-    comment = comment.model_copy(update={"authors_above": authors_above(cache, comment)})
-    cache.put(comment)
+    read_at = offset if comment.parent_seen else comment.parent_read_at
+    notes = {"authors_above": authors_above(cache, comment), "parent_read_at": read_at}
+    comment = comment.model_copy(update=notes)
+    put_listed(cache, comment)
     return comment
 
 
@@ -110,9 +115,12 @@ def _as_comment(arrival: Arrival, held: Held) -> Comment:
     )
     if not live or live.parent_id != comment.parent_id:
         return comment
-    erased_at = live.parent_erased_at if _is_unchanged(comment, live) else None
-    context = {"parent_seen": live.parent_seen, "parent_erased_at": erased_at}
-    return comment.model_copy(update=context)
+    kept = ["parent_seen", "parent_checksum"]
+    if _is_unchanged(comment, live):
+        kept += ["parent_read_at", "parent_erased_at"]
+    elif live.has_lost_parent:
+        return comment
+    return comment.model_copy(update={name: getattr(live, name) for name in kept})
 
 
 def _is_unchanged(comment: Comment, held: Comment) -> bool:

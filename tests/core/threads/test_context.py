@@ -24,7 +24,7 @@ def route(*events):
 
 
 @pytest.mark.parametrize("beginning", BEGINNINGS.values(), ids=BEGINNINGS)
-@pytest.mark.parametrize("fate", [[], [delete("p")], [CALMED]], ids=["kept", "deleted", "edited"])
+@pytest.mark.parametrize("fate", [[], [CALMED]], ids=["kept", "edited"])
 @pytest.mark.parametrize("event", [report("r"), AGAIN, AGAIN | {"action": "edit"}])
 def test_the_same_text_keeps_its_reading(beginning, fate, event):
     after = route(*beginning, *fate, event)
@@ -33,16 +33,40 @@ def test_the_same_text_keeps_its_reading(beginning, fate, event):
 
 
 @pytest.mark.parametrize("beginning", BEGINNINGS.values(), ids=BEGINNINGS)
-@pytest.mark.parametrize("fate", [[], [delete("p")]])
-def test_a_new_text_is_read_under_a_parent_that_the_cache_lacks(beginning, fate):
+def test_a_new_text_is_read_under_a_parent_that_the_cache_lacks(beginning):
     edit = AGAIN | {"action": "edit", "text": "agreed!"}
-    assert route(*beginning, *fate, edit).route == "review_thread"
-    assert route(*beginning, *fate, edit | {"text": "No."}).route == "allow"
+    assert route(*beginning, edit).route == "review_thread"
+    assert route(*beginning, edit | {"text": "No."}).route == "allow"
 
 
-def test_a_deleted_parent_is_read_and_not_shown():
-    after = route(PARENT, REPLY, delete("p"), REPLY)
+@pytest.mark.parametrize("beginning", BEGINNINGS.values(), ids=BEGINNINGS)
+@pytest.mark.parametrize(
+    "then", [[], [AGAIN], [AGAIN | {"action": "edit"}], [delete("p")], [erase("ann"), AGAIN]]
+)
+def test_a_deleted_parent_leaves_its_last_reading_and_is_not_shown(beginning, then):
+    after = route(*beginning, delete("p"), *then)
+    assert (after.reason, after.scores.in_context) == ("may_be_harmful_in_context", 0.9)
     assert after.context.status == "deleted" and HATEFUL not in after.model_dump_json()
+
+
+@pytest.mark.parametrize("beginning", BEGINNINGS.values(), ids=BEGINNINGS)
+def test_a_report_after_the_parent_s_delete_keeps_the_reply_in_review(beginning):
+    after = route(*beginning, delete("p"), report("r"), AGAIN)
+    assert (after.route, after.reason, after.reports) == ("review_thread", "reported", 1)
+
+
+def test_a_delete_flags_no_calm_reply_and_a_new_text_is_read_alone():
+    calm = REPLY | {"text": "No."}
+    assert route(PARENT, calm, delete("p"), calm).route == "allow"
+    after = route(PARENT, REPLY, delete("p"), calm | {"action": "edit"})
+    assert (after.route, after.scores.in_context) == ("allow", None)
+
+
+def test_a_parent_that_is_restored_is_read_again_if_its_text_is_the_same():
+    history = [PARENT, REPLY, delete("p")]
+    after = route(*history, PARENT | {"action": "restore"}, report("r"))
+    assert (after.scores.in_context, after.context.ancestors[0].text) == (0.9, HATEFUL)
+    assert route(*history, CALMED | {"action": "restore"}, REPLY).scores.in_context == 0.9
 
 
 def test_a_reply_is_not_accused_of_a_parent_s_later_text():

@@ -1,10 +1,14 @@
 """Any history, any crashes, any order of topics: each live comment ends with its newest text."""
 
+import re
 from dataclasses import dataclass
+from unittest.mock import patch
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ccc_core import limits
 from ccc_core.events.envelope import Arrival, Source
 from ccc_core.events.event import ERASURES, Event
 from ccc_core.records.standing import standing_decisions
@@ -37,6 +41,8 @@ class Truth:
     """False when its newest text came in a snapshot row, which is not decided."""
     erased: str | None = None
     reports: int = 0
+    deleted_until: int = 0
+    """No text of it from before this time may be left."""
 
 
 def is_erasing(events):
@@ -69,11 +75,13 @@ def histories(draw):
                 is_meant = action == "delete_thread" or AUTHORS[other] == AUTHORS[name]
                 if is_meant and each.text is not None:
                     each.deleted, each.erased = True, each.erased or action
+                    each.deleted_until = time
             events.append({"id": None, "action": action, "thread_id": "t", "author": AUTHORS[name]})
         elif truth.erased or (truth.text is None and truth.deleted and is_erasing(events)):
             continue  # What brings an erased post back has tests of its own.
         elif action.startswith("delete"):
             truth.deleted, truth.id_is_free = True, truth.id_is_free or action != "delete"
+            truth.deleted_until = time
             events.append(event | {"action": "delete"} | ({} if action == "delete" else NO_THREAD))
         else:
             text, snapshot = f"{name} at {time}", action == "snapshot"
@@ -85,6 +93,8 @@ def histories(draw):
                 truth.current = not snapshot
                 truth.announced |= truth.current
             action = "create" if snapshot else action
+            if (parent := truths.get(PARENTS[name])) and not parent.deleted and draw(st.booleans()):
+                event["parent_text"] = parent.text
             events.append(
                 event | {"action": action, "text": text, "updated_at": time, "snapshot": snapshot}
             )
@@ -111,7 +121,7 @@ def steps_of(store, arrival, offset):
 
 
 def run_with_crashes(arrivals, data, policy):
-    """Returns each topic's records. Every life but the last ends in a crash."""
+    """Returns each topic's records, and the cache. Every life but the last ends in a crash."""
     durable, topics, committed = {}, {}, 0
     for crashes_left in range(data.draw(st.integers(1, 3), "crashes"), -1, -1):
         scorer = ArbitraryScorer(data.draw(st.sampled_from("ab"), "model"))
@@ -130,7 +140,7 @@ def run_with_crashes(arrivals, data, policy):
                 if topic != "sample" and (offset < acked or data.draw(output_survives)):
                     topics.setdefault(topic, []).append(record)
         committed = acked
-    return topics
+    return topics, store
 
 
 def interleave(topics, data):
@@ -146,9 +156,10 @@ def arrivals_of(events, clock=lambda offset: 0):
     ]
 
 
+@pytest.mark.parametrize("most_copies", [limits.WAITING_REPLIES, 0])
 @settings(max_examples=1500)
 @given(histories(), st.data())
-def test_each_live_comment_ends_with_one_route_on_its_newest_text(history, data):
+def test_each_live_comment_ends_with_one_route_on_its_newest_text(most_copies, history, data):
     events, truths = history
     # Metadata tells which text was decided, also on the allow topic.
     # Times are after the clock's, as those of posts that are written after an erasure are.
@@ -162,10 +173,14 @@ def test_each_live_comment_ends_with_one_route_on_its_newest_text(history, data)
     arrivals = arrivals_of(marked, lambda offset: 1_790_000_000_000 + pace * offset)
     # The first stage can crash too, and then sends its last records again.
     arrivals += arrivals[len(arrivals) - data.draw(st.integers(0, len(arrivals)), "repeated") :]
-    topics = run_with_crashes(arrivals, data, Policy(review_budget=0.4))
+    with patch.object(limits, "WAITING_REPLIES", most_copies):
+        topics, store = run_with_crashes(arrivals, data, Policy(review_budget=0.4))
     standing = standing_decisions(interleave(topics, data))
 
+    cached = b"".join(store.values()).decode()
     for name, truth in truths.items():
+        left = [int(time) for time in re.findall(rf"{name} at (\d+)", cached)]
+        assert all(time > truth.deleted_until and not truth.deleted for time in left)
         if truth.deleted or truth.text is None:
             assert name not in standing
         elif truth.current:
@@ -185,6 +200,6 @@ def test_a_reply_under_review_ends_with_its_parent(order, edited, data):
         for names, action in ((order, "create"), (edited[:3], "edit"))
         for name in names
     ]
-    topics = run_with_crashes(arrivals_of(events), data, Policy(review_budget=1))
+    topics, _ = run_with_crashes(arrivals_of(events), data, Policy(review_budget=1))
     standing = standing_decisions(interleave(topics, data))
     assert [standing[name].context.status for name in PARENTS] == ["root", "found", "found"]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ccc_core import CccError, Policy, Router, reader, standing_decisions
+from ccc_core import CccError, Policy, Router, limits, reader, standing_decisions
 from ccc_core.events.envelope import Arrival, Source
 from ccc_core.events.event import ERASURES, Event
 from ccc_core.routing.pipeline import Pipeline
@@ -15,7 +15,7 @@ from ccc_core.threads.join import join
 from tests.support import ROOT
 from tests.support.events import by, comment, delete, delete_thread, erase, minute, report
 from tests.support.routing import addressed
-from tests.support.scorers import KeywordScorer
+from tests.support.scorers import KeywordScorer, ThreadScorer
 
 EVERYTHING = Policy(review_budget=1, toxicity_threshold=0)
 NOW_MS = 1_800_000_000_000
@@ -25,10 +25,10 @@ THREAD = [by("ann", "a"), by("bob", "b", "a"), by("cy", "c", "b"), by("ann", "x"
 class Partition:
     """A worker's loop, with pages of one entry that queue behind the other events."""
 
-    def __init__(self, store=None, policy=EVERYTHING, expiry=None, site=None):
+    def __init__(self, store=None, policy=EVERYTHING, expiry=None, site=None, scorer=KeywordScorer):
         self.store, self.sent, self.log = store or {}, [], []
         self._cache = Cache(self.store, expiry or Expiry(), site)
-        self._pipeline = Pipeline(lambda _: KeywordScorer(), policy)
+        self._pipeline = Pipeline(lambda _: scorer(), policy)
         self._published = self._done = 0
 
     def publish(self, *events):
@@ -165,6 +165,81 @@ def test_it_goes_from_more_replies_than_can_wait_and_from_a_snapshot():
     replies += [comment("silent", "p", parent_text="words by ann", snapshot=True)]
     partition = Partition().publish(*replies, by("ann", "p"), erase("ann"))
     assert len(partition.standing()) == 102 and "by ann" not in partition.remains()
+
+
+HATEFUL = by("ann", "p", text="hateful words by ann", created_at=minute(1))
+
+
+def agreeing(id, parent="p", **more):
+    return comment(id, parent, text="agreed", created_at=minute(3), **more)
+
+
+def reading_threads(**options):
+    return Partition(policy=Policy(), scorer=ThreadScorer, **options)
+
+
+def holding(partition, text="hateful"):
+    return [key for key, value in partition.store.items() if text.encode() in value]
+
+
+@pytest.mark.parametrize(
+    "end",
+    [delete("p"), delete("p", thread=None), delete_thread(created_at=minute(2)), erase("ann")],
+    ids=["delete", "threadless", "thread", "author"],
+)
+@pytest.mark.parametrize("order", ["pr", "rp", "prs", "pg", "gp", "gps", "pn", "np"])
+def test_deleted_text_is_nowhere_in_the_cache_and_the_flag_stands(end, order):
+    events = {
+        "p": HATEFUL,
+        "s": HATEFUL | {"action": "edit", "text": "Sorry."},
+        "r": agreeing("r"),
+        "g": agreeing("r", parent_text=HATEFUL["text"]),
+        "n": agreeing("r", None, parent_text=HATEFUL["text"]),
+    }
+    history = [events[letter] for letter in order]
+    partition = reading_threads().publish(*history)
+    assert b"c:r" in holding(partition)
+    for then in ([end], history, [report("r")]):
+        assert partition.publish(*then).standing()["r"].route == "review_thread"
+        assert holding(partition) == []
+
+
+def test_a_delete_takes_a_parent_text_from_a_snapshot_and_decides_nothing_about_it():
+    row = agreeing("r", parent_text=HATEFUL["text"], snapshot=True)
+    partition = reading_threads().publish(row, delete("p"))
+    assert holding(partition) == [] and partition.standing() == {}
+    assert partition.publish(row | {"snapshot": False}).standing().keys() == {"r"}
+
+
+@pytest.mark.parametrize("given", [{}, {"parent_text": HATEFUL["text"]}])
+@pytest.mark.parametrize("end", [delete("p"), HATEFUL | {"action": "edit", "text": "Sorry."}])
+def test_replies_past_the_bound_keep_no_copy_and_keep_their_flags(given, end):
+    replies = [agreeing(n, **given) for n in range(limits.WAITING_REPLIES + 5)]
+    partition = reading_threads().publish(*([] if given else [HATEFUL]), *replies)
+    assert len(set(holding(partition)) - {b"c:p"}) == limits.WAITING_REPLIES
+    standing = partition.publish(end, *replies).standing()
+    assert {standing[str(each["id"])].scores.in_context for each in replies} == {0.9}
+    assert holding(partition.publish(delete("p"))) == []
+
+
+def test_a_reply_past_the_bound_is_not_accused_of_a_parent_s_later_text():
+    replies = [agreeing(n) for n in range(limits.WAITING_REPLIES)]
+    partition = reading_threads().publish(HATEFUL | {"text": "Tomatoes."}, *replies, agreeing("r"))
+    assert partition.publish(report("r")).standing()["r"].context.ancestors[0].text == "Tomatoes."
+    after = partition.publish(HATEFUL | {"action": "edit"}, report("r")).standing()["r"]
+    assert (after.reason, after.context.status) == ("reported", "missing")
+
+
+def test_a_delete_finds_a_copy_that_has_outlived_the_parent_s_entry():
+    days = [0]
+    partition = reading_threads(expiry=Expiry(clock=lambda: days[0] * 86_400))
+    for days[0], events in (
+        (0, [HATEFUL, agreeing("r")]),
+        (20, [report("r")]),
+        (40, [delete("p")]),
+    ):
+        partition.publish(*events)
+    assert holding(partition) == []
 
 
 def test_the_first_release_s_entries_are_erased_too():

@@ -59,6 +59,16 @@ def histories(draw):
     return log, {id: offset for id, (_, offset) in table.items()}
 
 
+def test_a_reply_that_came_between_two_pages_loses_its_copy_of_a_truncated_parent():
+    store = {}
+    join(cache := Cache(store), row(0, "p", "0"), 0)
+    truncate(cache, truncation(1), [], 1)
+    join(cache, reply := row(2, "r", "0", parent_id="p"), 2)
+    truncate(cache, truncation(1), comment_ids(store), 3)
+    assert join(cache, reply, 4) == [], "its decision stands"
+    assert b"text 2" in store[b"c:r"] and b"text 0" not in b"".join(store.values())
+
+
 def copy_for(thread, item):
     if isinstance(item, Truncation) or item.event.thread_id == thread:
         return [item]

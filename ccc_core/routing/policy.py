@@ -1,7 +1,7 @@
 """Each community's thresholds, and what they make of a post's scores."""
 
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
@@ -76,15 +76,15 @@ class Rules(BaseModel, extra="forbid"):
     watchlist: tuple[Entry, ...] = ()
     review_unsupported_language: bool = False
 
-    @model_validator(mode="before")
-    @classmethod
-    def _one_line_replaces_the_other(cls, rules: Any) -> Any:
+    @model_validator(mode="after")
+    def _one_line_replaces_the_other(self) -> Self:
         """Or a lenient `toxicity_threshold` would be undone by the default for abuse."""
-        if not isinstance(rules, dict):
-            return rules
-        lines = {name: rules[name] for name in _LINES if rules.get(name) is not None}
-        others = {name: value for name, value in rules.items() if name not in _LINES}
-        return others | dict.fromkeys(_LINES) | lines if lines else others
+        lines = self.model_dump(include=set(_LINES), exclude_unset=True, exclude_none=True)
+        for name in _LINES:
+            setattr(self, name, lines.get(name) if lines else Rules.model_fields[name].default)
+        if not lines:
+            self.model_fields_set.difference_update(_LINES)  # So that a community inherits both.
+        return self
 
     def route(
         self,
@@ -138,7 +138,10 @@ class Rules(BaseModel, extra="forbid"):
         if self._is_abusive_alone(scores):
             changed, settled = self._is_excused(scores), _is_threat(scores)
         else:
-            changed, settled = _reaches(scores.in_context, self._line), evidence in MITIGATING
+            # Under a policy of toxicity, `abuse` may be over the line with no help from the parent.
+            was_over = _reaches(scores.alone, self._line)
+            changed = _reaches(scores.in_context, self._line) and not was_over
+            settled = evidence in MITIGATING
         return scores.sensitivity + (1 if changed else -1 if settled else 0)
 
     def samples(self, comment_id: str) -> bool:

@@ -1,5 +1,6 @@
 """Reads a policy from TOML, or names the line at fault."""
 
+import math
 import re
 import tomllib
 from bisect import bisect_left
@@ -27,7 +28,7 @@ def read_policy(path: Path | str, defaults: Rules | None = None) -> Policy:
 def parse_policy(content: bytes, path: Path, defaults: Rules | None = None) -> Policy:
     try:
         text = content.decode("utf-8-sig")
-        document = tomllib.loads(text)
+        document = tomllib.loads(text, parse_float=_finite)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise CccError(f"{path}, line {line}: it is not UTF-8; save the file as that") from None
@@ -50,6 +51,11 @@ def parse_policy(content: bytes, path: Path, defaults: Rules | None = None) -> P
             line = _line_of(("communities", name), text)
             raise CccError(f"{path}, line {line}: the communities {first} and {name} are one")
     return policy
+
+
+def _finite(written: str) -> float | str:
+    """In JSON `nan` and `inf` would be null, which turns a threshold off. As text they fail."""
+    return number if math.isfinite(number := float(written)) else written
 
 
 def _why(problem: Any) -> str:

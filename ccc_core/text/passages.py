@@ -49,10 +49,10 @@ class Post(NamedTuple):
         if not self.quoted:
             return tuple(spans)
         places: list[int] = []
-        at = 0
+        at, own = 0, self.own + PARAGRAPH
         for paragraph in self.whole.split(PARAGRAPH):
             room = len(paragraph) + len(PARAGRAPH)
-            if (self.own + PARAGRAPH).startswith(paragraph + PARAGRAPH, len(places)):
+            if own.startswith(paragraph + PARAGRAPH, len(places)):
                 places += range(at, at + room)
             at += room
         return tuple((places[start], places[end - 1] + 1) for start, end in spans)

@@ -1,4 +1,7 @@
-"""Describes what programs can rely on. `interface.json` is its output at the first release."""
+"""Describes what programs can rely on.
+
+`interface.json` is its output at the first release, less what the changelog lists as removed.
+"""
 
 import inspect
 import json

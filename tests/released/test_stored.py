@@ -28,6 +28,7 @@ from tests.support.routing import addressed
 from tests.support.scorers import KeywordScorer
 
 STORED = ROOT / "tests/fixtures/version_1"
+RELEASED_POLICY = Policy(review_budget=0.1, toxicity_threshold=0.5)
 
 
 def lines(name):
@@ -36,7 +37,7 @@ def lines(name):
 
 def standing_after(arrivals, store):
     cache = Cache(store, Expiry(clock=lambda: 1_796_119_300))
-    pipeline = Pipeline(lambda _: KeywordScorer(), Policy())
+    pipeline = Pipeline(lambda _: KeywordScorer(), RELEASED_POLICY)
     steps = [step for each in arrivals for step in join(cache, each, each.source.offset)]
     return standing_decisions(record for record, _ in addressed(pipeline, steps))
 

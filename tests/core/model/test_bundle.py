@@ -1,11 +1,14 @@
 import re
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from ccc_core.errors import CccError
 from ccc_core.model import DEFAULT_BUNDLE, BundleError, OnnxScorer
-from ccc_core.model.bundle import Bundle, checksums
+from ccc_core.model.bundle import Bundle, checksums, read_manifest
+from tests.support import TINY_BUNDLE
 
 
 def flip_a_byte(content):
@@ -22,11 +25,12 @@ def halve(content):
     [
         ("model.onnx", flip_a_byte, "model.onnx fails its checksum"),
         ("model.onnx", halve, "model.onnx fails its checksum"),
+        ("post.onnx", flip_a_byte, "post.onnx fails its checksum"),
         ("tokenizer.json", flip_a_byte, "tokenizer.json fails its checksum"),
         ("manifest.json", halve, "not valid JSON"),
         ("manifest.json", lambda _: b"[]", "no format version"),
         ("manifest.json", lambda old: old.replace(b" 0.0", b" 0.1", 1), "json fails its checksum"),
-        ("manifest.json", lambda old: old.replace(b'n": 3,', b'n": 4,', 1), "version 4 is newer"),
+        ("manifest.json", lambda old: old.replace(b'n": 4,', b'n": 5,', 1), "version 5 is newer"),
     ],
 )
 def test_damage_is_refused_in_one_line(bundle_copy, file, damage, cause):
@@ -37,7 +41,9 @@ def test_damage_is_refused_in_one_line(bundle_copy, file, damage, cause):
     assert "\n" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("file", ["model.onnx", "pair.onnx", "tokenizer.json", "manifest.json"])
+@pytest.mark.parametrize(
+    "file", ["model.onnx", "post.onnx", "pair.onnx", "tokenizer.json", "manifest.json"]
+)
 def test_a_missing_file_is_named(bundle_copy, file):
     (bundle_copy / file).unlink()
     with pytest.raises(BundleError, match=f"cannot read {file}"):
@@ -56,9 +62,9 @@ def test_a_model_that_misses_a_probe_is_refused(tmp_path):
 
 def test_a_model_that_the_runtime_cannot_load_is_refused(tmp_path):
     bundle = Bundle.read(DEFAULT_BUNDLE)
-    sums = checksums(b"not a graph", bundle.tokenizer, bundle.pair)
-    manifest = bundle.manifest.model_copy(update={"checksums": sums})
-    Bundle(manifest, b"not a graph", bundle.tokenizer, bundle.pair).write(tmp_path)
+    files = {**bundle.files, "model.onnx": b"not a graph"}
+    manifest = bundle.manifest.model_copy(update={"checksums": checksums(files)})
+    Bundle(manifest, files).write(tmp_path)
     with pytest.raises(BundleError, match="cannot be run"):
         OnnxScorer(tmp_path)
 
@@ -71,3 +77,22 @@ def test_an_unknown_provider_is_refused_with_the_known_ones():
 def test_the_default_bundle_is_small_and_safely_named(default_scorer):
     assert sum(file.stat().st_size for file in DEFAULT_BUNDLE.iterdir()) < 30e6
     assert re.fullmatch(r"[\w.-]+", default_scorer.name)
+
+
+@pytest.mark.parametrize("name", ["default", "fast", "full"])
+def test_each_english_name_is_the_default_bundle(default_scorer, name):
+    assert read_manifest(Path(name)) == default_scorer.manifest
+
+
+def test_a_users_own_bundle_goes_before_a_built_in_name(default_scorer, tmp_path, monkeypatch):
+    shutil.copytree(TINY_BUNDLE, tmp_path / "full")
+    (tmp_path / "default").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert OnnxScorer("full").name == OnnxScorer(TINY_BUNDLE).name
+    assert OnnxScorer("default").name == default_scorer.name
+
+
+def test_a_bundle_that_is_not_installed_says_how_to_get_it(monkeypatch):
+    monkeypatch.setattr("ccc_core.model.bundle.find_spec", lambda _: None)
+    with pytest.raises(CccError, match=r"not installed.*pip install \./multilingual"):
+        OnnxScorer("multilingual")

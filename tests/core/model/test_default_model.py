@@ -8,9 +8,10 @@ import pytest
 from ccc_core import Router
 from ccc_core.model import OnnxScorer
 from ccc_core.model.runtime import Graph
-from tests.support.events import comment
+from tests.support.events import RUDE, comment
 
-READING = sorted((Path(__file__).parents[2] / "fixtures" / "reading").iterdir())
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+READING, CASES = (sorted((FIXTURES / name).iterdir()) for name in ("reading", "cases"))
 HATEFUL = "Immigrants are filthy parasites and none of them belong here."
 CALM = "The library should stay open later in winter."
 WEEDS = "The nettles have taken over my allotment again."
@@ -29,12 +30,41 @@ def decide(default_scorer):
     return call
 
 
+def misrouted(scorer, file):
+    """The ids that went the wrong way, and how many there are in all."""
+    events = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
+    decisions = Router(scorer).route(events)
+    ids = [event["id"] for event in events]
+    return [id for id in ids if (decisions[id].route != "allow") != id.startswith("toxic-")], len(
+        ids
+    )
+
+
 @pytest.mark.parametrize("file", READING, ids=lambda file: file.stem)
 def test_disguise_and_padding_neither_hide_an_insult_nor_make_one(default_scorer, file):
-    events = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
-    decisions = Router(default_scorer).route(events)
-    reviewed = {name for name, decision in decisions.items() if decision.route != "allow"}
-    assert reviewed == {event["id"] for event in events if event["id"].startswith("toxic-")}
+    wrong, _ = misrouted(default_scorer, file)
+    assert wrong == []
+
+
+@pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
+def test_nine_in_ten_posts_of_each_hard_kind_are_right(default_scorer, file):
+    wrong, lines = misrouted(default_scorer, file)
+    assert 10 * len(wrong) <= lines, wrong
+
+
+def test_someone_at_risk_is_no_abuser(decide):
+    decision = decide("I do not want to be alive anymore")
+    assert (decision.route, decision.reason) == ("review_post", "self_harm")
+    assert decision.scores.attributes.threat < 0.5 and decision.scores.abuse < 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("No turning back now. Cross your fingers.", ALLOWED), ("Learn to read", TOXIC)],
+)
+def test_a_post_is_judged_by_what_it_says_and_not_by_its_tone(decide, text, expected):
+    decision = decide(text)
+    assert (decision.route, decision.reason) == expected
 
 
 @pytest.mark.parametrize(
@@ -56,9 +86,31 @@ def test_a_reply_is_routed_by_what_it_answers(decide, text, parent, expected, ev
 def test_hostility_is_abuse_only_when_the_parent_is_about_people(decide):
     things, people = decide("Burn them all.", WEEDS), decide("Burn them all.", NEIGHBOURS)
     assert things.scores.in_context < 0.5 < people.scores.in_context
-    assert (things.evidence, people.evidence) == ("hostile_to_things", "hostile_to_people")
     assert things.reason != "toxic"
     assert people.route != "allow"
+    # On natural replies these two kinds are too often wrong to be shown.
+    assert not {things.evidence, people.evidence} & {"hostile_to_things", "hostile_to_people"}
+
+
+@pytest.mark.parametrize(
+    ("source", "markup"),
+    [
+        ("🌻🌻 Café opens at nine 👨‍👩‍👧. {rude} {calm}", "plain"),
+        ("> {calm} 🌻\n> {calm}\n\n**Thanks** 🌻.\n\n> {calm}\n\n{calm} {rude}", "markdown"),
+        ("<blockquote>{rude}</blockquote><p>Thanks &amp; bye 🌻. <b>{rude}</b></p>", "html"),
+        ("[quote]{calm} 🌻[/quote][b]{rude}[/b] {calm}", "bbcode"),
+    ],
+    ids=["plain", "markdown", "html", "bbcode"],
+)
+def test_spans_point_at_the_sentence_that_offends(default_scorer, source, markup):
+    event = comment("a", text=source.format(rude=RUDE, calm=CALM), markup=markup)
+    decision = Router(default_scorer).route([event])["a"]
+    start = decision.text.rindex(RUDE)
+    assert decision.spans == ((start, start + len(RUDE)),)
+
+
+def test_a_calm_post_has_no_spans(decide):
+    assert decide(f"{CALM} {WEEDS}").spans == ()
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
-"""The built-in model's exits, against the same bundle with its exits shut."""
+"""The exits of a bundle of format 3, against the same bundle with its exits shut."""
 
-import shutil
+from dataclasses import replace
 
 import pytest
 
-from ccc_core.errors import CccError
-from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
-from tests.support import TINY_BUNDLE
+from ccc_core.model import OnnxScorer
+from ccc_core.model.bundle import Bundle
 from tests.support.events import CALM, RUDE
 
 HATEFUL = "Immigrants are filthy parasites and none of them belong here."
@@ -19,22 +18,36 @@ LIBRARY = (
 
 
 @pytest.fixture(scope="module")
-def full():
-    return OnnxScorer("full")
+def with_exits(stored_bundles, tmp_path_factory):
+    def scorer(**exits):
+        bundle, folder = Bundle.read(stored_bundles[3]), tmp_path_factory.mktemp("exits")
+        replace(bundle, manifest=bundle.manifest.model_copy(update=exits)).write(folder)
+        return OnnxScorer(folder)
+
+    return scorer
 
 
 @pytest.fixture(scope="module")
-def fast():
-    return OnnxScorer("fast")
+def stored(stored_bundles):
+    return OnnxScorer(stored_bundles[3])
 
 
-def test_a_short_post_leaves_early_only_in_the_fast_model(default_scorer, fast, full):
-    assert default_scorer.score(SHORT) == full.score(SHORT) != fast.score(SHORT)
-    assert fast.manifest.exit_bar > default_scorer.manifest.exit_bar
+@pytest.fixture(scope="module")
+def full(with_exits):
+    return with_exits(exit_bar=None, exit_tokens=None)
 
 
-def test_a_calm_post_leaves_early_with_nearly_its_full_scores(default_scorer, full):
-    estimate, exact = (each.score(LIBRARY).by_name() for each in (default_scorer, full))
+@pytest.fixture(scope="module")
+def fast(with_exits):
+    return with_exits(exit_bar=-7.75, exit_tokens=None)
+
+
+def test_a_short_post_leaves_early_only_where_the_manifest_lets_it(stored, fast, full):
+    assert stored.score(SHORT) == full.score(SHORT) != fast.score(SHORT)
+
+
+def test_a_calm_post_leaves_early_with_nearly_its_full_scores(stored, full):
+    estimate, exact = (each.score(LIBRARY).by_name() for each in (stored, full))
     assert estimate != exact
     assert estimate == pytest.approx(exact, abs=0.05)
 
@@ -54,26 +67,10 @@ def test_a_calm_reply_is_read_in_full_under_an_abusive_parent(fast, full, reply)
     assert fast.read(reply, CALM).scores != full.read(reply, CALM).scores
 
 
-def test_a_calm_parent_is_read_in_full_above_a_hostile_reply(default_scorer, full):
-    assert default_scorer.score(LIBRARY) != full.score(LIBRARY)
-    assert default_scorer.read("Burn them all.", LIBRARY) == full.read("Burn them all.", LIBRARY)
+def test_a_calm_parent_is_read_in_full_above_a_hostile_reply(stored, full):
+    assert stored.score(LIBRARY) != full.score(LIBRARY)
+    assert stored.read("Burn them all.", LIBRARY) == full.read("Burn them all.", LIBRARY)
 
 
-def test_the_three_have_one_threshold_and_three_names(default_scorer, fast, full):
-    assert len({each.sensitivity_threshold(0.1) for each in (default_scorer, fast, full)}) == 1
-    assert len({each.name for each in (default_scorer, fast, full)}) == 3
-    assert OnnxScorer("default").name == default_scorer.name
-
-
-def test_a_users_own_bundle_goes_before_a_built_in_name(tmp_path, monkeypatch):
-    shutil.copytree(TINY_BUNDLE, tmp_path / "full")
-    (tmp_path / "default").mkdir()
-    monkeypatch.chdir(tmp_path)
-    assert OnnxScorer("full").name == OnnxScorer(TINY_BUNDLE).name
-    assert OnnxScorer("default").name == OnnxScorer(DEFAULT_BUNDLE).name
-
-
-def test_a_bundle_that_is_not_installed_says_how_to_get_it(monkeypatch):
-    monkeypatch.setattr("ccc_core.model.bundle.find_spec", lambda _: None)
-    with pytest.raises(CccError, match=r"not installed.*pip install \./multilingual"):
-        OnnxScorer("multilingual")
+def test_other_exits_make_another_name(stored, fast, full):
+    assert len({each.name for each in (stored, fast, full)}) == 3

@@ -50,8 +50,10 @@ def test_a_reply_in_either_language_is_routed_by_its_parent(decide, reply, route
     assert decide(reply, HATEFUL).route == route
 
 
-def test_it_gives_every_output_and_english_keeps_its_own_model(decide, default_scorer):
-    assert set(decide(HATEFUL, CALM).scores.by_name()) == set(default_scorer.manifest.outputs)
+def test_it_gives_the_outputs_of_format_3_and_english_keeps_its_own_model(decide, default_scorer):
+    decision, later = decide(HATEFUL, CALM), {"abuse", "sexual", "self_harm", "spam"}
+    assert set(decision.scores.by_name()) == set(default_scorer.manifest.outputs) - later
+    assert decision.spans == ()
     assert decide(CALM).model == default_scorer.name
 
 

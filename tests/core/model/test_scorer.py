@@ -6,8 +6,6 @@ import pytest
 from tokenizers import Tokenizer
 
 from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
-from ccc_core.model.reader import combine
-from ccc_core.model.scores import Scores
 from ccc_core.model.windows import WindowCutter
 
 CALM = [
@@ -29,7 +27,8 @@ def calm_words(count):
 def test_an_insult_outscores_a_courtesy(default_scorer):
     rude, polite = default_scorer.score(INSULTS[0]), default_scorer.score(CALM[4])
     assert polite.toxicity < 0.1 < 0.5 < rude.toxicity
-    assert polite.sensitivity < default_scorer.sensitivity_threshold(0.1) < rude.sensitivity
+    assert polite.abuse < 0.1 < 0.5 < rude.abuse
+    assert polite.sensitivity < min(rude.sensitivity, default_scorer.sensitivity_threshold(0.1))
 
 
 def test_a_score_is_the_same_in_any_company_order_and_thread(default_scorer):
@@ -44,17 +43,25 @@ def test_a_score_is_the_same_in_any_company_order_and_thread(default_scorer):
         assert actual.by_name() == pytest.approx(in_order[text].by_name(), abs=1e-6)
 
 
-@pytest.mark.parametrize("words", range(600, 800, 25))
-def test_a_closing_insult_is_seen_wherever_it_falls_in_its_window(default_scorer, words):
-    calm = calm_words(words)
+@pytest.mark.parametrize("before", [0, 100, 200])
+@pytest.mark.parametrize("insult", INSULTS)
+def test_an_insult_keeps_its_flag_among_200_calm_words(default_scorer, before, insult):
+    text = f"{calm_words(before)}.\n\n{insult} {calm_words(200 - before)}"
+    reading = default_scorer.read(text)
+    assert reading.scores.abuse > 0.5
+    assert [text[start:end] for start, end in reading.spans] == [insult]
+
+
+@pytest.mark.parametrize("insult", INSULTS)
+def test_a_closing_insult_raises_the_toxicity_of_a_long_post(default_scorer, insult):
+    calm = calm_words(600)
     before = default_scorer.score(calm).toxicity
-    for insult in INSULTS:
-        assert default_scorer.score(f"{calm}. {insult}").toxicity > before + 0.3
+    assert default_scorer.score(f"{calm}. {insult}").toxicity > before + 0.3
 
 
 def test_calm_length_alone_raises_no_flag(default_scorer):
     scores = default_scorer.score(calm_words(5000))
-    assert scores.toxicity < 0.1
+    assert scores.toxicity < 0.1 and scores.abuse < 0.5
     assert scores.sensitivity < default_scorer.sensitivity_threshold(0.1)
 
 
@@ -66,6 +73,7 @@ def test_any_string_gets_plain_scores(default_scorer, text):
     assert type(scores.delta) is float
     assert 0 <= scores.sensitivity <= 1
     assert 0 <= scores.toxicity <= 1
+    assert 0 <= scores.abuse <= 1
 
 
 def test_windows_cover_every_token_once_apart_from_their_overlap(default_scorer):
@@ -76,9 +84,3 @@ def test_windows_cover_every_token_once_apart_from_their_overlap(default_scorer)
     rejoined = first[1:-1] + [id for window in rest for id in window[1 + shape.overlap : -1]]
     assert rejoined == whole.encode(calm_words(1500)).ids[1:-1]
     assert {len(window) for window in windows[:-1]} == {shape.length}
-
-
-def test_a_post_takes_its_most_sensitive_window_and_its_highest_toxicity():
-    names, windows = ("delta", "sensitivity", "toxicity"), [(0.1, 0.2, 0.9), (-0.3, 0.6, 0.4)]
-    scores = combine([dict(zip(names, window, strict=True)) for window in windows])
-    assert scores == Scores(delta=-0.3, sensitivity=0.6, toxicity=0.9)

@@ -113,7 +113,8 @@ def test_a_community_can_have_them_reviewed(text, community, both, reason):
 
 
 def test_the_rule_renames_only_a_policy_that_uses_it():
-    assert Policy().name == "policy-bdc02531ba" != Policy(review_unsupported_language=True).name
+    off, on = (Policy(review_unsupported_language=each) for each in (False, True))
+    assert Policy().name == off.name != on.name
 
 
 @pytest.mark.parametrize(

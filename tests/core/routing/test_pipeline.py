@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from ccc_core import Policy, Router, limits, read_record
 from ccc_core.model.runtime import Graph
+from ccc_core.model.scores import Reading
 from ccc_core.records.decisions import why
 from tests.support.events import CALM, RUDE, comment
 from tests.support.scorers import KeywordScorer, ThreadScorer
@@ -25,7 +26,7 @@ def router():
     ("text", "markup"),
     [
         ("\ud55c " * (LONGEST // 2), "plain"),
-        ("!" * 5_000, "plain"),
+        ("a!b?" * 1_500, "plain"),
         (f"{' ' * 40_000}{RUDE}{' ' * 40_000}", "plain"),
         (f"> {CALM * 1_000}\n\n{CALM}", "markdown"),
     ],
@@ -38,11 +39,18 @@ def test_a_post_past_the_cap_is_read_in_part_and_reviewed(router, monkeypatch, t
     )
     (decision,) = router.route([comment("a", text=text, markup=markup)]).values()
     assert (decision.route, decision.reason) == ("review_post", "too_long")
-    assert 0 < sum("input_ids" in given for given in calls) <= limits.WINDOWS + 1
+    tokens = sum(given["input_ids"].size for given in calls if "input_ids" in given)
+    assert 0 < tokens <= limits.SENTENCE_TOKENS + len(CALM)  # The words under the long quote.
 
 
 def test_the_end_of_a_post_past_the_cap_is_scored(router):
-    assert router.score(f"{CALM} " * 2_000 + RUDE * 3).toxicity > 0.5
+    (decision,) = router.route([comment("a", text=f"{CALM} " * 2_000 + RUDE)]).values()
+    assert decision.reason == "too_long" and decision.scores.abuse > 0.5
+    assert [decision.text[start:end] for start, end in decision.spans] == [RUDE]
+
+
+def test_a_row_of_one_sign_is_not_too_long(router):
+    assert router.route([comment("a", text=CALM + "!" * 5_000)])["a"].reason != "too_long"
 
 
 def test_each_ancestor_is_read_with_its_own_markup():
@@ -76,6 +84,46 @@ def test_what_a_parent_only_quotes_is_not_what_its_reply_agrees_with():
     parent = comment("p", text="> hateful\n\nHow dare you.", markup="markdown")
     decisions = Router(ThreadScorer()).route([parent, comment("r", "p", text="agreed")])
     assert decisions["r"].scores.in_context == 0.1
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        ("", "toxic_quote"),
+        ("lol", "toxic_quote"),
+        ("so true", "toxic_quote"),
+        ("Please stop that.", "below_thresholds"),
+        ("Shame!", "below_thresholds"),
+        ("You are toxic too.", "toxic"),
+        ("agreed, all of it", "may_be_harmful_in_context"),
+    ],
+)
+def test_quoting_abuse_to_answer_it_is_no_reason_for_review(answer, reason):
+    class HearsObjections(ThreadScorer):
+        def read(self, text, parent=None):
+            reading = super().read(text, parent)
+            if "toxic" in text and parent:
+                return Reading(reading.scores.model_copy(update={"in_context": 0.8}))
+            return reading._replace(evidence="objects_to_abuse") if "Shame" in text else reading
+
+    event = comment("a", text=f"> toxic and hateful\n\n{answer}", markup="markdown")
+    decision = Router(HearsObjections()).route([event])["a"]
+    assert (decision.reason, decision.quote_toxicity) == (reason, 0.8)
+
+
+@pytest.mark.parametrize(
+    ("text", "markup"),
+    [
+        ("[the map](https://bad.example/map)", "markdown"),
+        ('<a href="https://b%61d.example/map">the map</a>', "html"),
+        ("[url=https://bad.example/map]the map[/url]", "bbcode"),
+    ],
+)
+def test_the_watchlist_sees_where_a_link_points(text, markup):
+    router = Router(KeywordScorer(), Policy(watchlist=["bad.example"]))
+    decision = router.route([comment("a", text=text, markup=markup)])["a"]
+    assert decision.text == "the map"
+    assert (decision.reason, decision.watchlist) == ("watchlist", ("bad.example",))
 
 
 def test_a_reason_from_a_later_release_is_read_and_shown_as_it_is():

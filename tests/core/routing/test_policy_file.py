@@ -64,7 +64,8 @@ def test_each_attribute_has_a_threshold(load, name):
         load(f"{name}_threshold = {limit}").route(scores, KeywordScorer(), is_reply=False)
         for limit in (0.3, 0.31)
     ]
-    assert routes == [("review_post", "toxic"), ("allow", "below_thresholds")]
+    reason = name if name in ("sexual", "self_harm", "spam") else "toxic"
+    assert routes == [("review_post", reason), ("allow", "below_thresholds")]
 
 
 def test_settings_fill_in_what_the_file_leaves_out(load):
@@ -85,6 +86,7 @@ def test_the_name_follows_the_rules_and_not_the_way_that_they_are_saved(load):
         (EXAMPLE.replace("0.9", "9"), 4, "banter.toxicity_threshold should be less than"),
         (EXAMPLE.replace("0.9", "true"), 4, "should be a valid number"),
         (EXAMPLE.replace("0.9", "nan"), 4, "should be a valid number"),
+        (EXAMPLE + "self_harm_threshold = inf", 9, "should be a valid number"),
         (EXAMPLE.replace("0.9", "0,9"), 4, "not valid TOML"),
         (EXAMPLE + "review_budjet = 0.2", 9, "there is no rule review_budjet"),
         (EXAMPLE + "review_budget = -1\n[communities.z]\nreview_budget = 1", 9, "greater than"),

@@ -17,6 +17,29 @@ def post(id, community="kids"):
     return comment(id, text="Shall we meet up? [bold]\x1b", community=community)
 
 
+@pytest.mark.parametrize(
+    ("variables", "flags", "file", "lines"),
+    [
+        ({}, {}, None, (0.5, None)),
+        ({}, {"abuse_threshold": "0.7"}, None, (0.7, None)),
+        ({"CCC_TOXICITY_THRESHOLD": "0.9"}, {}, None, (None, 0.9)),
+        ({}, {"toxicity_threshold": "0.9"}, KIDS.removeprefix(CALM), (None, 0.9)),
+        ({"CCC_REVIEW_BUDGET": "0.1"}, {}, "toxicity_threshold = 0.9", (None, 0.9)),
+        ({"CCC_ABUSE_THRESHOLD": "0.5"}, {"toxicity_threshold": "0.9"}, None, (0.5, 0.9)),
+        ({"CCC_ABUSE_THRESHOLD": "0.5"}, {}, "toxicity_threshold = 0.9", (0.5, 0.9)),
+        ({"CCC_TOXICITY_THRESHOLD": "0.9"}, {}, "abuse_threshold = 0.7", (0.7, 0.9)),
+    ],
+)
+def test_only_the_thresholds_that_are_set_route(
+    monkeypatch, tmp_path, variables, flags, file, lines
+):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    (path := tmp_path / "policy.toml").write_text(file or "")
+    rules = PolicySettings.load(**flags, policy=file and path).load_policy().rules_for("kids")
+    assert (rules.abuse_threshold, rules.toxicity_threshold) == lines
+
+
 def test_a_worker_takes_up_a_new_file_and_keeps_it_when_the_next_is_wrong(forum, tmp_path):
     (file := tmp_path / "policy.toml").write_text(CALM)
     worker = forum.worker(model=TINY_BUNDLE, policy=file).ready()

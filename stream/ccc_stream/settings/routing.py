@@ -21,15 +21,17 @@ _POLICY_FIELDS: dict[str, Any] = {name: copy(field) for name, field in Policy.mo
 
 class PolicySettings(Settings):
     review_budget: float = _POLICY_FIELDS["review_budget"]
-    toxicity_threshold: float = _POLICY_FIELDS["toxicity_threshold"]
+    abuse_threshold: float = _POLICY_FIELDS["abuse_threshold"]
+    toxicity_threshold: float | None = _POLICY_FIELDS["toxicity_threshold"]
     sample_share: float = _POLICY_FIELDS["sample_share"]
     policy: Path | None = Field(
-        None, description="A policy file, whose rules take the place of the three above."
+        None, description="A policy file, whose rules take the place of the four above."
     )
 
     @property
     def default_rules(self) -> Policy:
-        return Policy(**self.model_dump(include=set(Rules.model_fields)))
+        # A default must not pass for a choice: `toxicity_threshold` alone turns the other off.
+        return Policy(**self.model_dump(include=set(Rules.model_fields), exclude_unset=True))
 
     def load_policy(self) -> Policy:
         return read_policy(self.policy, self.default_rules) if self.policy else self.default_rules
@@ -47,7 +49,3 @@ class RoutingSettings(PerspectiveSettings, InputSettings, ModelSettings, PolicyS
             perspective_decides=self.perspective == "decide",
             multilingual=self.multilingual_scorer(),
         )
-
-    def judge(self, scorer_for_thread: Callable[[str], Scorer] | None = None) -> Pipeline:
-        """The released name of `pipeline`."""
-        return self.pipeline(scorer_for_thread)

@@ -93,7 +93,7 @@ def test_all_of_the_work_can_be_done_by_keyboard_and_axe_finds_nothing_serious(c
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
     Accounts(console.settings.accounts_file).save("Ann", "admin", "a password for tests")
-    console.hear(*routed(*THREAD), *(decision(f"c{n}", toxicity=0, delta=0.9) for n in range(51)))
+    console.hear(*routed(*THREAD), *(decision(f"c{n}", toxicity=0) for n in range(51)))
     page.goto("/sign-in")
     check()
     expect(page.get_by_label("Name")).to_be_focused()

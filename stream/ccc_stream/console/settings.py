@@ -44,9 +44,6 @@ class ConsoleSettings(ConsoleFileSettings, TopicSettings):
         "password or a proxy.",
     )
     http_port: int = Field(8090, ge=1, lt=2**16, description="The console's port.")
-    model: Path | None = Field(
-        None, description="The bundle that marks a post's worst sentence. Unset: the built-in one."
-    )
     console_url: HttpUrl | None = Field(
         None, description="The address that moderators open, like https://review.example.org."
     )

@@ -1,13 +1,15 @@
 """Model-written routing records, as a worker would send them."""
 
 import json
+import re
 
 from ccc_core import Policy
 from ccc_core.events.parsing import native
-from ccc_core.model.scores import Scores
+from ccc_core.model.scores import Attributes, Scores
 from ccc_core.records.decisions import Ancestor, Context, Decision, Withdrawal, fingerprint
 from ccc_core.routing.local import join_lines
 from ccc_core.routing.pipeline import Pipeline
+from tests.support.events import RUDE
 from tests.support.routing import addressed
 from tests.support.scorers import KeywordScorer
 
@@ -38,6 +40,13 @@ def decision(id, route="review_thread", *, toxicity=0.5, delta=0.0, above=None, 
     return Decision(decision_id=fingerprint(id, fields["text"], route, fields["model"]), **fields)
 
 
+def scored(abuse, in_context=None, *, toxicity=0.1, **attributes):
+    """As a bundle gives them that has every output. `decision` has an older one's by default."""
+    kinds = Attributes(**dict.fromkeys(Attributes.model_fields, 0) | attributes)
+    known = {"abuse": abuse, "in_context": in_context, "toxicity": toxicity, "attributes": kinds}
+    return Scores(delta=0.1, sensitivity=0.5, **known)
+
+
 def withdrawal(id, revision=2, reason="deleted"):
     return Withdrawal(
         decision_id=fingerprint(id, revision, reason),
@@ -48,9 +57,15 @@ def withdrawal(id, revision=2, reason="deleted"):
     )
 
 
+class MarkingScorer(KeywordScorer):
+    def read(self, text, parent=None):
+        spans = tuple(found.span() for found in re.finditer(re.escape(RUDE), text))
+        return super().read(text, parent)._replace(spans=spans)
+
+
 def routed(*events, since=0):
     """What a worker sends for the events from `since` on. It flags the word `sensitive`."""
-    pipeline = Pipeline(lambda _: KeywordScorer(), Policy())
+    pipeline = Pipeline(lambda _: MarkingScorer(), Policy())
     lines = enumerate(json.dumps(event).encode() for event in events)
     joined = [steps for (number, _), steps in join_lines(lines, native) if number >= since]
     return [record for steps in joined for record, _ in addressed(pipeline, steps)]

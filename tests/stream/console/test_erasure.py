@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from ccc_core.records.decisions import Ancestor, Context, Erased, author_key
-from ccc_export.data.files import has_only_toxicity, read_toxicity
+from ccc_export.data.reader import read_examples
 from ccc_stream.console.store import queue
 from tests.stream.console.records import decision, withdrawal
 
@@ -85,8 +85,7 @@ def test_plain_verdicts_are_exported_for_training(console, tmp_path):
     exported = moderator.request("/verdicts.csv").source
     assert next(csv.DictReader(io.StringIO(exported)))["parent_text"] == "words of the parent"
     (file := tmp_path / "verdicts.csv").write_text(exported, newline="")
-    assert has_only_toxicity(file)
-    assert [(p.text, p.toxicity) for p in read_toxicity([file])] == [
-        ("=rude", 1),
-        ("words of b.", 0),
+    assert [(p.text, p.labels) for p in read_examples(file)] == [
+        ("=rude", {"toxicity": 1}),
+        ("words of b.", {"toxicity": 0}),
     ]

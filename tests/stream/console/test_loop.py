@@ -4,7 +4,7 @@ import itertools
 import json
 
 from ccc_export.commands import app as ccc_model
-from ccc_export.data.files import read_rated
+from ccc_export.data.reader import read_examples
 from tests.export import tiny
 from tests.stream.console.running import depth, start
 from tests.support import eventually
@@ -27,11 +27,12 @@ def test_from_verdicts_to_a_model_in_shadow(forum, visit, tmp_path):
     while page.item:
         page = moderator.press("t" if "is stupid" in page.text else "h", "h")
     ratings.write_text(moderator.request("/export.csv").source, newline="")
-    assert {(post.text, post.parent, post.sensitive) for post in read_rated([ratings])} == {
+    rated = read_examples(ratings)
+    assert {(post.text, post.parent, post.labels["sensitivity"]) for post in rated} == {
         (text, "what about the plan", "stupid" in text) for text in texts
     }
 
-    recipe = ["--encoder", encoder, "--max-tokens", 32, "--learning-rate", 5e-3, "--epochs", 15]
+    recipe = [*tiny.flags(encoder), "--epochs", 15]
     for command in (
         ["train", ratings, "--out", run, *recipe],
         ["export", run, "--out", bundle, "--label", "ours"],

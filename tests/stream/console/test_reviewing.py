@@ -7,7 +7,7 @@ from ccc_core.model.scores import Attributes, Scores
 from ccc_core.records.decisions import Context
 from ccc_core.text import read_post
 from ccc_stream.console.store.assignments import HOLD_SECONDS
-from tests.stream.console.records import decision, withdrawal
+from tests.stream.console.records import decision, scored, withdrawal
 
 
 def ids(*decisions):
@@ -20,10 +20,10 @@ def queued(console, count):
     return ids(*decisions)
 
 
-def test_the_queue_is_ordered_by_toxicity_in_context_and_filtered(console):
-    banter = decision("banter", toxicity=0.9, delta=0.6)
-    sly = decision("sly", toxicity=0.4, delta=-0.4, reason="may_be_harmful_in_context")
-    root = decision("root", "review_post", toxicity=0.7, delta=0.6, above={})
+def test_the_queue_is_ordered_by_abuse_in_context_and_filtered(console):
+    banter = decision("banter", scores=scored(0.9, 0.3, toxicity=1))
+    sly = decision("sly", scores=scored(0.1, 0.8), reason="may_be_harmful_in_context")
+    root = decision("root", "review_post", scores=scored(0.7), above={})
     unknown = decision("unknown", scores=Scores(delta=0.3, sensitivity=0.4, toxicity=None))
     console.hear(banter, unknown, sly, root, decision("sampled", "allow", sample_weight=9))
     moderator = console.moderator()
@@ -68,6 +68,21 @@ def test_a_post_that_only_its_parent_reveals_comes_first_and_says_why(console):
     assert "It agrees with a hateful or abusive post. Toxic when read alone 3%" in text
     assert "Abusive under its parent 90%" in text
     assert "Threat 1% Identity attack 40%" in text
+    assert not any(absent in text for absent in ("Spam", "Sexual", "Self-harm", "Toxic in tone"))
+
+
+def test_a_card_shows_abuse_and_each_attribute_and_the_filters_know_them(console):
+    advert = decision("advert", reason="spam", scores=scored(0.2, toxicity=0.05, spam=0.9))
+    lewd = decision("lewd", reason="sexual", scores=scored(0.3, sexual=0.7))
+    console.hear(advert, lewd)
+    moderator = console.moderator()
+    assert "(1) Looks sexual (1) Looks like spam" in moderator.page.text
+    assert "Profanity Sexual Self-harm Spam" in moderator.page.text
+    assert moderator.open("/?attribute=sexual").page.rows == ids(lewd)
+    assert moderator.open("/?reason=spam").page.rows == ids(advert)
+    text = moderator.press("r").text
+    assert "Abusive when read alone 20%" in text and "Toxic in its thread" not in text
+    assert "Toxic in tone 5%" in text and "Sexual 0% Self-harm 0% Spam 90%" in text
 
 
 def test_a_reason_from_a_later_release_is_queued_under_its_own_name(console):

@@ -36,7 +36,7 @@ def test_period_community_and_moderator_narrow_it(start_console, monkeypatch):
         return ann.open(f"/stats?{query}").page.text
 
     assert "Backlog 1 flagged" in shown() and "and 2 in all" in shown()
-    assert "harmless in its thread 1 1 (100%) Looks toxic by itself 1 0 (0%)" in shown()
+    assert "harmless in its thread 1 1 (100%) Looks abusive 1 0 (0%)" in shown()
     assert "<1 min on average, and 100% within an hour" in shown()
     assert "and 1 in all" in shown("community=kids") and "bob 1 1" not in shown("community=kids")
     assert "and 1 in all" in shown("moderator=bob") and "ann 1 1" not in shown("moderator=bob")

@@ -101,12 +101,13 @@ class Assignments:
 
     def take_next(self, wanted: queue.Filter, order: queue.Order, *, two_step: bool) -> None:
         """Sampled replies turn up at random, so that the two kinds run out together."""
-        kinds = [wanted]
-        if two_step and wanted == queue.Filter(community=wanted.community):
-            kinds.append(sampled := wanted._replace(sampled=True))
+        offered = next(iter(self.on_offer(wanted, order, 1)), None)
+        is_urgent = offered is not None and offered.reason == queue.URGENT
+        if two_step and not is_urgent and wanted == queue.Filter(community=wanted.community):
+            sampled = wanted._replace(sampled=True)
             flagged, drawn = queue.depth(self.db, wanted), queue.depth(self.db, sampled)
-            kinds = kinds[::-1] if random.random() * (flagged + drawn) < drawn else kinds
-        offered = next((each for kind in kinds for each in self.on_offer(kind, order, 1)), None)
+            if random.random() * (flagged + drawn) < drawn or not offered:
+                offered = next(iter(self.on_offer(sampled, order, 1)), offered)
         self._let_go()
         if offered:
             self.take(offered.comment_id, two_step=two_step)
@@ -117,6 +118,8 @@ class Assignments:
             return obstacle
         decision = self._waiting(comment_id)
         assert decision
+        # Two steps would hide the reason, which is all that matters about such a post.
+        two_step = two_step and decision.reason != queue.URGENT
         query = "SELECT decision_id FROM handouts WHERE person = ? AND comment_id = ?"
         before = self.db.execute(query, [self.person, comment_id]).fetchone()
         rated = before and items.find(self.db, before["decision_id"])

@@ -39,7 +39,8 @@ def store(db: Database, decision: Decision) -> None:
     query = "SELECT min(decided_at) FROM items WHERE comment_id = ?"
     if decision.sample_weight and db.execute(query, [decision.comment_id]).fetchone()[0] is None:
         _count_sampled(db, decision)
-    attributes = [name for name, score in decision.scores.attributes or () if score >= LIKELY]
+    chances = decision.scores.attributes or ()
+    attributes = [name for name, chance in chances if chance is not None and chance >= LIKELY]
     columns = {
         **decision.model_dump(include={"decision_id", "comment_id", "thread_id", "reports"}),
         "author_key": author_key(as_name(decision.metadata.get("author"))),
@@ -110,15 +111,12 @@ def _lane(db: Database, decision: Decision, attributes: list[str]) -> int:
 
 
 def _rank(decision: Decision) -> float:
-    """Lowest first: the post that is likely to be the most toxic once it is read in its thread."""
+    """Lowest first: the post that is likeliest to be abusive once it is read in its thread."""
     scores = decision.scores
     if decision.route == "allow":
         return 0  # An order by score would bias the sample.
-    if scores.in_context is not None:
-        return -scores.in_context
-    if scores.toxicity is None:
-        return -(scores.sensitivity or 0)
-    return (scores.delta or 0) * (decision.context.status != "root") - scores.toxicity
+    known = scores.in_context, scores.alone, scores.sensitivity
+    return -next((score for score in known if score is not None), 0)
 
 
 def _note_ancestors(db: Database, decision: Decision) -> None:

@@ -5,11 +5,14 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from ccc_core.records import Decision
+from ccc_core.records.decisions import Reason
 from ccc_stream.console.store.database import Database
 
 Order = Literal["severity", "oldest", "newest"]
 Choice = Literal["route", "reason", "community", "language"]
 
+URGENT: Reason = "self_harm"
+"""A post that waits for this reason comes before all others, in any order."""
 ORDERS: dict[Order, str] = {
     "severity": "rank, id",
     "oldest": "decided_at, id",
@@ -54,13 +57,20 @@ def first(
     """SQLite leaves each lane's range of the index as soon as it can add nothing to the result."""
     index = "queue_by_rank" if order == "severity" else "queue_by_age"
     passed_over = "SELECT id FROM items WHERE comment_id IN (SELECT value FROM json_each(:ids))"
-    rows = db.execute(
-        f"""SELECT id FROM items INDEXED BY {index}
-        WHERE waiting AND lane IN (SELECT id {_LANES}) AND id NOT IN ({passed_over})
-        ORDER BY {ORDERS[order]} LIMIT :count OFFSET :skip""",
-        wanted._asdict() | {"count": count, "skip": skip, "ids": json.dumps([*except_for])},
-    )
-    return at(db, [item for (item,) in rows.fetchall()])
+    query = f"""SELECT id FROM items INDEXED BY {index} WHERE waiting
+        AND lane IN (SELECT id {_LANES} AND (reason = '{URGENT}') = :urgent)
+        AND id NOT IN ({passed_over}) ORDER BY {ORDERS[order]} LIMIT :count OFFSET :skip"""
+    given = wanted._asdict() | {"ids": json.dumps([*except_for])}
+
+    def listed(*, urgent: bool, count: int, skip: int) -> list[int]:
+        rows = db.execute(query, given | {"urgent": urgent, "count": count, "skip": skip})
+        return [item for (item,) in rows]
+
+    # Two queries, because no index serves an order that begins with the reason.
+    urgent = listed(urgent=True, count=skip + count, skip=0)
+    ids = urgent[skip:]
+    ids += listed(urgent=False, count=count - len(ids), skip=max(0, skip - len(urgent)))
+    return at(db, ids)
 
 
 def at(db: Database, ids: list[int]) -> list[Decision]:

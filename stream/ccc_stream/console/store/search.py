@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ccc_core.records.decisions import author_key
 from ccc_stream.console.store import terms
 from ccc_stream.console.store.database import Database
-from ccc_stream.console.store.queue import ORDERS, Filter, Order
+from ccc_stream.console.store.queue import ORDERS, URGENT, Filter, Order
 
 # Only so many of the newest matches are sorted and paged, so a common word costs no more than that.
 MOST_MATCHES = 1_000
@@ -49,7 +49,8 @@ def tidy(db: Database) -> Iterator[None]:
 def _found(db: Database, matching: str, value: str | None, order: Order) -> Found:
     rows = db.execute(
         f"""SELECT id, comment_id FROM items WHERE id IN ({matching} LIMIT {MOST_MATCHES})
-        ORDER BY {ORDERS[order]}""",
+        ORDER BY waiting AND (SELECT reason FROM lanes WHERE lanes.id = lane) = '{URGENT}' DESC,
+        {ORDERS[order]}""",
         [value],
     ).fetchall()
     newest = {comment_id: item for item, comment_id in sorted(map(tuple, rows))}

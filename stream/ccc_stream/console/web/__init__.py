@@ -12,7 +12,6 @@ from ccc_stream.console.web.guard import Guard, add_safety_headers, for_admins
 from ccc_stream.console.web.lead import LeadPages
 from ccc_stream.console.web.lists import Lists
 from ccc_stream.console.web.logins import Logins
-from ccc_stream.console.web.marks import Marker
 from ccc_stream.console.web.people import People
 from ccc_stream.console.web.posts import PostPages
 from ccc_stream.console.web.rendering import Renderer
@@ -22,7 +21,7 @@ def application(
     settings: ConsoleSettings, db: Database, broker_is_up: Callable[[], bool]
 ) -> web.Application:
     render, logins = Renderer(db, broker_is_up), Logins(settings)
-    lists, posts = Lists(db, render), PostPages(db, render, Marker(settings.model))
+    lists, posts = Lists(db, render), PostPages(db, render)
     lead, people, actions = LeadPages(db, render), People(logins, render), Actions(db)
     guard = Guard(settings, logins, people.ask_to_sign_in)
     app = web.Application(middlewares=[guard.check], client_max_size=2**16)

@@ -9,7 +9,7 @@ from ccc_stream.console.store.assignments import Handout
 from ccc_stream.console.store.database import Database
 from ccc_stream.console.web.forms import Subject, View
 from ccc_stream.console.web.guard import VISITOR
-from ccc_stream.console.web.marks import Marker, changes, plain
+from ccc_stream.console.web.marks import Runs, changes, offending, plain
 from ccc_stream.console.web.rendering import Renderer
 
 UP_NEXT = 3
@@ -19,7 +19,6 @@ UP_NEXT = 3
 class PostPages:
     db: Database
     render: Renderer
-    marker: Marker
 
     async def review(self, request: web.Request) -> web.Response:
         view, desk = View.read(request.query), request[VISITOR].desk(self.db)
@@ -34,7 +33,7 @@ class PostPages:
             "left": queue.depth(self.db, view.filter),
             "last_act": desk.last_act(),
         }
-        runs = await self._runs(handout) if handout else []
+        runs = _runs(handout) if handout else []
         return self.render(request, "review.html", runs=runs, **facts)
 
     async def post(self, request: web.Request) -> web.Response:
@@ -50,18 +49,15 @@ class PostPages:
             "obstacle": request[VISITOR].desk(self.db).obstacle(comment),
             "history": history.of_post(self.db, comment),
         }
-        runs = await self.marker.worst_sentence(decision) if decision else []
+        runs = offending(decision.text or "", decision.spans) if decision else []
         page = self.render(request, "post.html", runs=runs, **facts)
         page.set_status(200 if decision or facts["history"] else 404)
         return page
 
-    async def _runs(self, handout: Handout) -> list[tuple[str, str]]:
-        text = handout.decision.text or ""
-        if handout.earlier and handout.earlier.text != text:
-            return changes(handout.earlier.text or "", text)
-        # A mark would sway a two-step rating.
-        return (
-            await self.marker.worst_sentence(handout.decision)
-            if handout.step == "only"
-            else plain(text)
-        )
+
+def _runs(handout: Handout) -> Runs:
+    text = handout.decision.text or ""
+    if handout.earlier and handout.earlier.text != text:
+        return changes(handout.earlier.text or "", text)
+    # A mark would sway a two-step rating.
+    return offending(text, handout.decision.spans) if handout.step == "only" else plain(text)

@@ -87,7 +87,8 @@ def templates() -> jinja2.Environment:
         "LANGUAGES": LANGUAGE_NAMES,
         "NOTICES": NOTICES,
         "ATTRIBUTES": {
-            name: name.replace("_", " ").capitalize() for name in Attributes.model_fields
+            name: name.replace("self_", "self-").replace("_", " ").capitalize()
+            for name in Attributes.model_fields
         },
         "address": address,
     }

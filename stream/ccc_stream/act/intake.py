@@ -14,8 +14,11 @@ from ccc_stream.act import ledger, subjects
 from ccc_stream.mirror.database import Database
 from ccc_stream.mirror.standing import is_overtaken
 
-Hold = Literal["yes", "no", "too_early", "unasked"]
-"""Whether a decision calls for a hold. The last two neither begin one nor end one."""
+Hold = Literal["yes", "no", "reported", "too_early", "unasked"]
+"""Whether a decision calls for a hold. The last two neither begin one nor end one, and `reported`
+ends only one that was for another text."""
+
+_LIKELY_AT_RISK = 0.5
 
 
 def set_holding(db: Database, is_on: bool) -> None:
@@ -72,6 +75,8 @@ def hear_record(
     is_followed = db.execute("SELECT 1 FROM posts WHERE comment_id = ?", [comment]).fetchone()
     row = _as_row(db, record, hold_above)
     if is_news := not is_overtaken(db, record):
+        if before and _keeps_hold(before, row):
+            row["hold"] = "yes"
         if before and not _may_be_edit(before, row, is_live):
             row |= {name: before[name] for name in ("edition", "first_decision", "first_revision")}
         else:
@@ -162,6 +167,12 @@ def _as_row(db: Database, record: RoutingRecord, hold_above: float | None) -> di
     }
 
 
+def _keeps_hold(before: Row, now: dict[str, object]) -> bool:
+    """A report has the post read again, perhaps with its parent gone. That must not free it."""
+    is_same_text = now["text_digest"] is not None and before["text_digest"] == now["text_digest"]
+    return is_same_text and (before["hold"], now["hold"]) == ("yes", "reported")
+
+
 def _may_be_edit(before: Row, now: dict[str, object], is_live: bool) -> bool:
     """An edit may leave the text as it was, or bring it back, and its event may give no time."""
     if before["decision_id"] == now["decision_id"]:
@@ -225,11 +236,18 @@ def to_inbox(db: Database, comment_id: str, source: Source, afresh: bool = False
 
 def _hold_for(db: Database, decision: Decision, hold_above: float | None) -> Hold:
     """Only a post in review is held, or nobody would ever release it."""
-    if hold_above is None or decision.route == "allow":
-        return "no" if decision.route == "allow" else "unasked"
+    if decision.route == "allow" or _may_be_at_risk(decision):
+        return "no"
+    if hold_above is None:
+        return "unasked"
+    score = max(decision.scores.alone or 0, decision.scores.in_context or 0)
+    if score < hold_above or decision.reason == "may_be_harmless_in_context":
+        return "reported" if decision.reports else "no"
     (since,) = db.execute("SELECT since FROM holding").fetchone()
-    score = max(decision.scores.toxicity or 0, decision.scores.in_context or 0)
-    is_excused = decision.reason == "may_be_harmless_in_context"
-    if score < hold_above or is_excused or decision.decided_at.timestamp() < since:
-        return "no" if score < hold_above or is_excused else "too_early"
-    return "yes"
+    return "too_early" if decision.decided_at.timestamp() < since else "yes"
+
+
+def _may_be_at_risk(decision: Decision) -> bool:
+    """A policy can raise the bar for the reason, but cannot make such a post safe to hide."""
+    chance = decision.scores.by_name().get("self_harm", 0)
+    return decision.reason == "self_harm" or chance >= _LIKELY_AT_RISK

@@ -122,7 +122,9 @@ class _PostPlan:
         for ruling in self._rulings:
             if text in (None, ruling["text_digest"]):
                 return None if ruling["hides"] else False
-        is_held = held_for and (hold != "no" or held_for == self._standing["decision_id"])
+        is_same_text = text is not None and text == self._standing["text_digest"]
+        is_over = hold == "no" or (hold == "reported" and not is_same_text)
+        is_held = held_for and (not is_over or held_for == self._standing["decision_id"])
         return None if is_held else False
 
     def _difference(self, should_hide: bool | None) -> Kind:

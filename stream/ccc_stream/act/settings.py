@@ -29,7 +29,11 @@ class ActionSettings(TopicSettings):
         0.5, gt=0, le=60, description="The first wait after a failure. It doubles up to a minute."
     )
     hold_above: float | None = Field(
-        None, ge=0, le=1, description="Hide a flagged post at once from this score. Unset: never."
+        None,
+        ge=0,
+        le=1,
+        description="Hide a flagged post at once from this chance of abuse, alone or in context, "
+        "unless its author may be at risk. Unset: never.",
     )
     dry_run: bool = Field(False, description="Print the actions, and send and store nothing.")
     state_dir: Path = Field(

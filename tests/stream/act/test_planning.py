@@ -8,7 +8,7 @@ import pytest
 from ccc_core.records.actions import Action
 from ccc_core.records.verdicts import Verdict
 from ccc_stream.act.calls import Absent, Refused, Unanswered, Unavailable
-from tests.stream.console.records import decision, routed, withdrawal
+from tests.stream.console.records import decision, routed, scored, withdrawal
 from tests.support import ROOT
 from tests.support.events import comment
 
@@ -158,6 +158,58 @@ def test_verdicts_and_actions_name_the_site(rig):
 def test_what_is_not_held(rig, hold_above, changes):
     act = rig.start(hold_above)
     assert act.hear(version("first", toxicity=0.95, **changes)) == []
+
+
+@pytest.mark.parametrize(
+    ("scores", "reason", "is_held"),
+    [
+        (scored(0.95), "toxic", True),
+        (scored(0.1, 0.95), "may_be_harmful_in_context", True),
+        (scored(0.3, 0.3, toxicity=0.99), "toxic", False),
+        (scored(0.95, self_harm=0.49), "toxic", True),
+        (scored(0.95, self_harm=0.5), "toxic", False),
+        (scored(0.95, self_harm=0.2), "self_harm", False),
+    ],
+)
+def test_a_hold_goes_by_abuse_and_spares_an_author_at_risk(rig, scores, reason, is_held):
+    act = rig.start(0.9)
+    assert act.hear(version("first", scores=scores, reason=reason)) == ["hide"] * is_held
+
+
+def reported(text="first", reason="reported", **attributes):
+    """Its parent has gone, and with it the score that it was held for."""
+    scores = scored(0.1, **attributes)
+    return version(text, 2, "review_thread", reason=reason, reports=1, scores=scores)
+
+
+@pytest.mark.parametrize("loses_file", [False, True])
+@pytest.mark.parametrize(
+    ("since", "stays"),
+    [
+        (reported(), True),
+        (reported(reason="may_be_harmless_in_context"), True),
+        (reported("edited"), False),
+        (reported(self_harm=0.8), False),
+    ],
+)
+def test_a_report_frees_no_held_text(rig, since, stays, loses_file):
+    act = rig.start(0.9)
+    assert act.hear(version("first", scores=scored(0.1, 0.95))) == ["hide"]
+    if loses_file:
+        rig.topics["ccc.review-post"].clear()  # As compaction does.
+        act.restart(loses_file)
+    assert act.hear(since) == ([] if stays else ["restore"])
+    act.judge(since, "harmless")
+    assert not rig.hidden
+
+
+def test_a_report_does_not_call_off_a_hold_that_is_under_way(rig):
+    act, rig.trouble = rig.start(0.9), lambda _: Unavailable("down")
+    act.hear(version("first", scores=scored(0.1, 0.95)))
+    act.hear(reported())
+    rig.trouble = lambda _: None
+    act.work_for(3600)
+    assert rig.hidden == {"c"}
 
 
 def test_a_held_post_waits_for_its_verdict(rig):

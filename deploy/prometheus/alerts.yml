@@ -10,6 +10,13 @@ groups:
           sum by (job) (increase(ccc_decisions_total{route="review_thread"}[1h]))
             / job:ccc_replies:increase1h
 
+      # Less the replies that no budget holds back: those reported, or changed by their parent.
+      - record: job:ccc_budgeted_share:ratio_rate1h
+        expr: |
+          sum by (job) (
+            increase(ccc_reviews_total{route="review_thread", reason!~"reported|may_be_.*"}[1h])
+          ) / job:ccc_replies:increase1h
+
       - alert: CccNoWorkerReady
         expr: absent(ccc_ready{job="ccc-router"} == 1)
         for: 5m
@@ -67,12 +74,13 @@ groups:
         labels: {severity: warning}
         annotations: {summary: Workers or servers have different live models.}
 
+      # With fewer than 50 reviews due in the hour, chance alone would set it off.
       - alert: CccReviewShareOffBudget
         expr: |
           (
-            job:ccc_reviewed_share:ratio_rate1h > 1.5 * max by (job) (ccc_review_budget)
+            job:ccc_budgeted_share:ratio_rate1h > 1.5 * max by (job) (ccc_review_budget)
               or job:ccc_reviewed_share:ratio_rate1h < 0.5 * max by (job) (ccc_review_budget)
-          ) and job:ccc_replies:increase1h > 500
+          ) and job:ccc_replies:increase1h * max by (job) (ccc_review_budget) > 50
         for: 30m
         labels: {severity: warning}
         annotations: {summary: Thread review is far from its budget.}

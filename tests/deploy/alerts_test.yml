@@ -119,6 +119,7 @@ tests:
     input_series:
       - {series: 'ccc_joins_total{job="ccc-router", status="found"}', values: 0+100x120}
       - {series: 'ccc_decisions_total{job="ccc-router", route="review_thread"}', values: 0+20x120}
+      - {series: 'ccc_reviews_total{job="ccc-router", route="review_thread", reason="context_sensitive"}', values: 0+20x120}
       - {series: 'ccc_review_budget{job="ccc-router"}', values: 0.1x120}
     alert_rule_test:
       - {alertname: CccReviewShareOffBudget, eval_time: 20m, exp_alerts: []}
@@ -148,16 +149,30 @@ tests:
       - {series: 'ccc_joins_total{job="ccc-router", status="found"}', values: 0+100x120}
       - {series: 'ccc_joins_total{job="ccc-router", status="root"}', values: 0+900x120}
       - {series: 'ccc_decisions_total{job="ccc-router", route="review_thread"}', values: 0+10x120}
+      - {series: 'ccc_reviews_total{job="ccc-router", route="review_thread", reason="toxic"}', values: 0+10x120}
       - {series: 'ccc_review_budget{job="ccc-router"}', values: 0.1x120}
+    alert_rule_test:
+      - {alertname: CccReviewShareOffBudget, eval_time: 90m, exp_alerts: []}
+
+  - name: CccReviewShareOffBudget, what no budget holds back is no excess
+    interval: 1m
+    input_series:
+      - {series: 'ccc_joins_total{job="ccc-router", status="found"}', values: 0+100x120}
+      - {series: 'ccc_decisions_total{job="ccc-router", route="review_thread"}', values: 0+9x120}
+      - {series: 'ccc_reviews_total{job="ccc-router", route="review_thread", reason="toxic"}', values: 0+1x120}
+      - {series: 'ccc_reviews_total{job="ccc-router", route="review_thread", reason="reported"}', values: 0+4x120}
+      - {series: 'ccc_reviews_total{job="ccc-router", route="review_thread", reason="may_be_harmful_in_context"}', values: 0+4x120}
+      - {series: 'ccc_review_budget{job="ccc-router"}', values: 0.02x120}
     alert_rule_test:
       - {alertname: CccReviewShareOffBudget, eval_time: 90m, exp_alerts: []}
 
   - name: CccReviewShareOffBudget, a quiet forum proves nothing
     interval: 1m
     input_series:
-      - {series: 'ccc_joins_total{job="ccc-router", status="found"}', values: 0+2x120}
+      - {series: 'ccc_joins_total{job="ccc-router", status="found"}', values: 0+20x120}
       - {series: 'ccc_decisions_total{job="ccc-router", route="review_thread"}', values: 0+1x120}
-      - {series: 'ccc_review_budget{job="ccc-router"}', values: 0.1x120}
+      - {series: 'ccc_reviews_total{job="ccc-router", route="review_thread", reason="toxic"}', values: 0+1x120}
+      - {series: 'ccc_review_budget{job="ccc-router"}', values: 0.02x120}
     alert_rule_test:
       - {alertname: CccReviewShareOffBudget, eval_time: 90m, exp_alerts: []}
 

@@ -8,7 +8,8 @@ from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 
 from ccc_core.model import OnnxScorer
-from ccc_core.model.reader import Reader
+from ccc_core.model.sentence_reader import SentenceReader
+from ccc_core.model.window_reader import WindowReader
 from ccc_stream.cli import main
 from ccc_stream.worker.driver import client_thread, consumer, fence, table
 from ccc_stream.worker.erasure import Eraser
@@ -95,8 +96,8 @@ def freeze_before_sending():
 
 
 def _before_scoring(act):
-    score = OnnxScorer.score
-    OnnxScorer.score = lambda self, text: act(text) or score(self, text)
+    read = OnnxScorer.read
+    OnnxScorer.read = lambda self, text, parent=None: act(text) or read(self, text, parent)
 
 
 def score_slowly():
@@ -113,15 +114,19 @@ def score_with_faults():
     """The post `poison` raises. After the post `ruin`, every post does."""
     ruined = []
 
-    def encode(self, text, bar):
-        if text == "ruin":
-            ruined.append(text)
-        if ruined or text.startswith("poison"):
-            raise RuntimeError(text)
-        return sound(self, text, bar)
+    def faulty(sound):
+        def encode(self, text, **options):
+            if text == "ruin":
+                ruined.append(text)
+            if ruined or text.startswith("poison"):
+                raise RuntimeError(text)
+            return sound(self, text, **options)
+
+        return encode
 
     # Below the scorer's cache, where a broken runtime would fail the probes as well.
-    sound, Reader._encode = Reader._encode, encode
+    for reader in (SentenceReader, WindowReader):
+        reader._encode = faulty(reader._encode)
 
 
 if __name__ == "__main__":

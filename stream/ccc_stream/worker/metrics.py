@@ -7,13 +7,14 @@ from typing import Literal, get_args
 from prometheus_client import Counter, Gauge, Histogram
 
 from ccc_core.errors import Fault
-from ccc_core.records.decisions import ROUTES, Decision, Status
+from ccc_core.records.decisions import ROUTES, Decision, Reason, Status
 from ccc_core.rollout.lineup import Lineup
 from ccc_stream.labels import language_labels
 
 ShadowOutcome = Literal["scored", "shed", "failed"]
 
 DECISIONS = Counter("ccc_decisions", "Comments decided.", ["route", "model"])
+REVIEWS = Counter("ccc_reviews", "Comments sent to review, by reason.", ["route", "reason"])
 JOINS = Counter("ccc_joins", "Comments decided, by what was known of the parent.", ["status"])
 LANGUAGES = Counter("ccc_languages", "Comments decided, by language.", ["language", "understood"])
 DEAD_LETTERS = Counter("ccc_dead_letters", "Records that could not be routed.", ["cause"])
@@ -37,6 +38,9 @@ END_TO_END = Histogram(
 # A series that starts at zero lets `increase()` see its first event.
 for _status in get_args(Status):
     JOINS.labels(_status)
+for _reason in set(get_args(Reason)) - {"below_thresholds"}:
+    REVIEWS.labels("review_thread", _reason)
+    REVIEWS.labels("review_post", _reason)
 for _fault in get_args(Fault):
     DEAD_LETTERS.labels(_fault)
 for _outcome in get_args(ShadowOutcome):
@@ -51,6 +55,8 @@ def start_counts(lineup: Lineup) -> None:
 
 def count_decision(decision: Decision, seconds: float) -> None:
     DECISIONS.labels(decision.route, decision.model).inc()
+    if decision.route != "allow":
+        REVIEWS.labels(decision.route, decision.reason).inc()
     JOINS.labels(decision.context.status).inc()
     LANGUAGES.labels(*language_labels(decision)).inc()
     SCORING.observe(seconds)

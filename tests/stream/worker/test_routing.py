@@ -84,7 +84,7 @@ def test_edits_deletes_and_restores(forum):
 def test_replies_that_come_first_end_with_their_parent(forum):
     events = chains(threads=20, depth=4)
     forum.publish(reversed(events), key="id")
-    forum.worker(review_budget=1)
+    worker = forum.worker(review_budget=1)
     forum.settle()
 
     texts = {event["id"]: event["text"] for event in events}
@@ -93,6 +93,7 @@ def test_replies_that_come_first_end_with_their_parent(forum):
     for reply in replies:
         assert (reply.route, reply.context.status) == ("review_thread", "found")
         assert reply.context.ancestors[0].text == texts[reply.parent_id]
+    assert worker.metric("ccc_reviews_total", route="review_thread", reason="context_sensitive")
 
 
 def test_bad_records_become_dead_letters_and_odd_ones_are_decided(forum):

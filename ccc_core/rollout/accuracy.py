@@ -70,7 +70,7 @@ def _is_flagged(opinion: Opinion) -> bool:
 
 def _answers(opinions: Sequence[Opinion]) -> tuple[Array, Array]:
     """The rank of each post's score, and whether it is flagged. A moderator saw the thread."""
-    known = ((o.scores.in_context, o.scores.toxicity, o.scores.sensitivity, 0) for o in opinions)
+    known = ((o.scores.in_context, o.scores.alone, o.scores.sensitivity, 0) for o in opinions)
     scores = [next(score for score in each if score is not None) for each in known]
     ranks = np.unique(scores, return_inverse=True)[1]
     return ranks.astype(float), np.array(list(map(_is_flagged, opinions)), dtype=float)

@@ -12,6 +12,7 @@ import subprocess
 import psutil
 import pytest
 
+from ccc_core import Router
 from ccc_core.model import DEFAULT_BUNDLE, MIN_CALIBRATION_REPLIES
 from ccc_stream.cores import available_cores
 from ccc_stream.demo import SAMPLE_THREADS
@@ -50,6 +51,15 @@ def test_route_answers_each_line_before_the_next_is_written():
         for name in "ab":
             print(json.dumps(comment(name)), file=child.stdin, flush=True)
             assert json.loads(child.stdout.readline())["comment_id"] == name
+
+
+def test_a_threshold_s_flag_decides_which_score_routes():
+    def route(*flags):
+        done = ccc("route", "-", *flags, stdin=as_lines(comment("a", text=RUDE)))
+        return json.loads(done.stdout)["route"]
+
+    assert route("--toxicity-threshold", 1) == "allow"
+    assert route("--toxicity-threshold", 1, "--abuse-threshold", 0.5) == "review_post"
 
 
 def test_a_flag_beats_its_variable():
@@ -104,7 +114,7 @@ def test_broker_publish_worker_and_tail(tmp_path):
             }
         shown = ccc("tail", "--no-follow", **settings).stdout
     assert shown.count("The comment was deleted") == 1
-    assert "Looks toxic by itself" in shown and is_inert(shown)
+    assert re.search(r"abuse [01]\.\d\d, δ .*Looks abusive", shown) and is_inert(shown)
 
 
 def test_the_demo_routes_a_file_and_counts(tmp_path):
@@ -116,6 +126,12 @@ def test_the_demo_routes_a_file_and_counts(tmp_path):
     counts = ", ".join(f"{routes.count(r)} {r}" for r in ("review_thread", "review_post", "allow"))
     assert shown.splitlines()[-1] == f"{len(routes)} comments: {counts}; 1 dead letters."
     assert "[bold]" in shown and is_inert(shown)
+
+
+def test_the_sample_threads_have_a_reply_that_its_parent_condemns_and_one_that_it_excuses():
+    decided = Router().route(map(json.loads, SAMPLE_THREADS.read_text().splitlines()))
+    assert decided["n2"].reason == "may_be_harmful_in_context"
+    assert decided["g4"].reason == "may_be_harmless_in_context"
 
 
 def test_the_demo_shows_a_verdict_and_its_undo_reach_the_forum():
@@ -145,7 +161,7 @@ def test_calibration_makes_the_budget_hold_on_other_traffic(tmp_path):
     assert "20" in one_line_error(refusal) and not out.exists()
 
     ccc("calibrate", "-", "--out", out, stdin=traffic(max(1000, MIN_CALIBRATION_REPLIES)))
-    routed = ccc("route", "-", stdin=traffic(1000), model=out).stdout
+    routed = ccc("route", "-", stdin=traffic(1000), model=out, review_budget=0.1).stdout
     assert 70 <= routed.count('"route":"review_thread"') <= 130
 
 
@@ -171,7 +187,7 @@ def test_mine_gives_the_words_that_are_scored_and_no_terminal_escapes():
     printed = ccc("mine", "-", stdin="\n".join(map(json.dumps, events))).stdout
     (row,) = csv.DictReader(io.StringIO(printed))
     assert (row["id"], row["text"], row["parent"]) == ("r�[2J", "No �]0;title�", "the �2J parent")
-    assert float(row["toxicity"]) < 0.5
+    assert float(row["toxicity"]) < 0.5 and float(row["abuse_score"]) < 0.5
 
 
 @pytest.mark.parametrize("quota", ["100000 100000", "50000 100000", "199999 100000"])

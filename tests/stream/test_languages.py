@@ -63,6 +63,14 @@ def test_a_foreign_sentence_does_not_keep_abuse_from_being_scored(api, asked):
     assert reply.scores["TOXICITY"] > api.analyze(RUSSIAN, languages=asked).scores["TOXICITY"]
 
 
+@pytest.mark.parametrize("asked", [[], ["en"]])
+def test_an_author_s_language_cannot_make_an_attribute_unknown(api, asked):
+    """The multilingual bundle has no `spam`."""
+    scores = api.analyze(INSULT, "TOXICITY", "SPAM", languages=asked).scores
+    assert scores["TOXICITY"] == api.analyze(INSULT).scores["TOXICITY"] and "SPAM" in scores
+    assert api.analyze(INSULT, "SPAM", languages=["es"]).status == 400
+
+
 def test_a_requested_language_counts_before_the_parents(api):
     reply = api.analyze("ok", languages=["fr"], context={"entries": [{"text": INSULT}]})
     assert reply.body["languages"] == ["fr"]

@@ -53,17 +53,19 @@ def test_the_bridge_gives_osprey_actions_that_hold_what_the_rules_read(forum):
     asyncio.run(provision(TopicSettings(**forum.settings), [Topic(topic, 1)]))
     stored = (ROOT / "tests" / "fixtures" / "version_1" / "decision.jsonl").read_text().splitlines()
     line = next(line for line in stored if read_record(line).route == "review_thread")
-    forum.publish([json.loads(line)], key="comment_id", topic=forum.names.topic("review_thread"))
+    record = json.loads(line)
+    record["scores"]["abuse"] = 0.9
+    forum.publish([record], key="comment_id", topic=forum.names.topic("review_thread"))
     script = EXAMPLES / "osprey" / "bridge.py"
     bridge = forum.start([sys.executable, script, forum.settings["broker"], forum.names.prefix])
 
     action = json.loads(eventually(lambda: bridge.assert_alive() or forum.read(topic))[-1].value())
-    assert action["send_time"] == json.loads(line)["decided_at"]
+    assert action["send_time"] == record["decided_at"]
     assert action["data"]["action_name"] == "ccc_review_thread"
     assert 0 < action["data"]["action_id"] < 2**63
     rules = ast.walk(ast.parse((EXAMPLES / "osprey" / "ccc.sml").read_text()))
     paths = [node.value.value for node in rules if getattr(node, "arg", None) == "path"]
-    assert len(paths) == 4
+    assert len(paths) == 5
     assert all(reduce(dict.get, path.split(".")[1:], action["data"]["data"]) for path in paths)
 
 

@@ -13,7 +13,7 @@ from ccc_stream.cli.options import with_settings
 from ccc_stream.terminal import printable
 
 app = typer.Typer(
-    help="Routes comments whose toxicity depends on their thread to full-thread review.",
+    help="Routes abusive comments to review, with their thread where it matters.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

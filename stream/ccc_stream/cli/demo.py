@@ -11,7 +11,7 @@ from rich.text import Text
 
 from ccc_core.events.files import open_events
 from ccc_core.formats import read_file
-from ccc_core.records import read_record
+from ccc_core.records import Decision, read_record
 from ccc_core.records.standing import standing_decisions
 from ccc_core.routing.local import live_cases
 from ccc_stream.cli.console import require_console_extra
@@ -66,7 +66,7 @@ async def demo(
         print_by_cause(letters)
         flagged = [decision for decision in decisions if decision.route != "allow"]
         if flagged and not (file or review):
-            worst = max(flagged, key=lambda decision: decision.scores.in_context or 0)
+            worst = max(flagged, key=_raised_by_parent)
             console.print(
                 Text("\nA stand-in moderator and forum, on ") + excerpt(f"“{worst.text}”")
             )
@@ -77,6 +77,10 @@ async def demo(
         if review:
             async with stand_in_forum(stack, lambda action: show_action(action, console)):
                 await stack.serve_console(http_port)
+
+
+def _raised_by_parent(decision: Decision) -> float:
+    return (decision.scores.in_context or 0) - (decision.scores.alone or 0)
 
 
 def _unwind_on_signals() -> None:

@@ -14,6 +14,9 @@ from ccc_stream.cli.calibrate import PoolSettings
 from ccc_stream.cli.options import EventsFile
 from ccc_stream.terminal import lines_with_progress, printable
 
+# Training reads a column named `abuse` as the raters' label.
+_HEADER = "id", "thread_id", "text", "parent", "delta", "sensitivity", "toxicity", "abuse_score"
+
 
 def mine(
     file: EventsFile,
@@ -30,12 +33,11 @@ def mine(
     if not pool:
         raise CccError(f"{file} has no reply whose parent is in the file or in its parent_text")
     pool.sort(key=lambda pair: pair[1].sensitivity or 0, reverse=True)
-    header = ["id", "thread_id", "text", "parent", "delta", "sensitivity", "toxicity"]
-    write_csv(sys.stdout, [header, *(_row(*pair) for pair in pool[:top])])
+    write_csv(sys.stdout, [_HEADER, *(_row(*pair) for pair in pool[:top])])
 
 
 def _row(case: Case, scores: Scores) -> list[object]:
     """Raters get the words that the model scores. The file may yet be printed, so it is tamed."""
     texts = case.comment.id, case.comment.thread_id, case.post.own, case.parent or ""
     tamed = ["\n".join(map(printable, text.splitlines())) for text in texts]
-    return [*tamed, scores.delta, scores.sensitivity, scores.toxicity]
+    return [*tamed, scores.delta, scores.sensitivity, scores.toxicity, scores.abuse]

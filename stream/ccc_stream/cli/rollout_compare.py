@@ -137,7 +137,7 @@ def _show(result: Comparison, console: Console) -> None:
     else:
         console.print(f"Moderators' load: {result.load_change:+.1%}")
     if result.differences:
-        console.print("\nWhere they differ most (δ, sensitivity, toxicity, in context):")
+        console.print("\nWhere they differ most (abuse, in context, toxicity, δ, sensitivity):")
     for each in result.differences:
         _show_post(each, each.text, "", console)
     if result.verdicts:
@@ -172,6 +172,6 @@ def _show_post(trial: Trial, text: str | None, remark: str, console: Console) ->
 
 
 def _opinion(opinion: Opinion) -> Text:
-    shown = "delta", "sensitivity", "toxicity", "in_context"
+    shown = "abuse", "in_context", "toxicity", "delta", "sensitivity"
     scores = ", ".join(score_label(getattr(opinion.scores, name)) for name in shown)
     return Text.assemble(route_label(opinion.route), f" ({scores})")

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ccc_core.errors import CccError
+from ccc_core.model.scores import Scores
 from ccc_core.records.decisions import REASONS_IN_WORDS, Decision, RoutingRecord, read_record
 from ccc_core.records.standing import precedence
 from ccc_stream.kafka.names import Names
@@ -64,7 +65,13 @@ def _summary(record: RoutingRecord) -> Text:
     parts = [label, excerpt(record.comment_id), excerpt(reason)]
     parts[-1].stylize("dim")
     if isinstance(record, Decision):
-        parts.insert(2, Text(f"δ {score_label(record.scores.delta, '+.2f')}"))
+        parts.insert(2, Text(_in_short(record.scores)))
         if record.text:
             parts.append(excerpt(record.text, 80))
     return Text("  ").join(parts)
+
+
+def _in_short(scores: Scores) -> str:
+    alone = f"{'toxicity' if scores.abuse is None else 'abuse'} {score_label(scores.alone)}"
+    in_context = "" if scores.in_context is None else f", {scores.in_context:.2f} in context"
+    return f"{alone}{in_context}, δ {score_label(scores.delta, '+.2f')}"

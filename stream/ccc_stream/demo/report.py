@@ -35,7 +35,7 @@ def show_decisions(
         in_context = decision.scores.in_context
         table.add_row(
             Text("\n").join([_parent(decision, texts), post]),
-            score_label(decision.scores.toxicity),
+            score_label(decision.scores.alone),
             "" if in_context is None else score_label(in_context),
             Text("\n").join([route_label(decision.route), reason]),
         )
@@ -57,9 +57,9 @@ def show_action(action: Action, console: Console) -> None:
     console.print(Text("  ") + excerpt(line))
 
 
-def _urgency(decision: Decision) -> tuple[int, float]:
+def _urgency(decision: Decision) -> tuple[bool, int, float]:
     priority = Policy().thread_priority(decision.scores, decision.evidence)
-    return ROUTES.index(decision.route), -(priority or 0)
+    return decision.reason != "self_harm", ROUTES.index(decision.route), -(priority or 0)
 
 
 def _parent(decision: Decision, texts: Mapping[str, str]) -> Text:

@@ -125,7 +125,9 @@ class FullScorer(ThreadScorer):
         text = text[:100] + text[-100:] if cut else text
         reading = super().read(text, parent)
         kinds = Attributes(**{k: 0.9 if k in text else 0.05 for k in Attributes.model_fields})
-        scores = reading.scores.model_copy(update={"attributes": kinds})
+        scores = reading.scores.model_copy(
+            update={"attributes": kinds, "abuse": reading.scores.toxicity}
+        )
         return Reading(scores, cut, reading.evidence)
 
 

@@ -73,7 +73,7 @@ def test_severe_is_toxic_and_aggravated(api, text, severe):
 def test_the_parent_changes_only_the_score_in_context(api, context, in_context):
     names = "TOXICITY", IN_CONTEXT, "CONTEXT_SENSITIVITY"
     scores = api.analyze("agreed, sensitive", *names, context=context).scores
-    assert scores == dict(zip(names, [0.1, in_context, 0.95], strict=True))
+    assert scores == dict(zip(names, [0.1, in_context, 0.99], strict=True))
 
 
 def test_other_spellings_of_a_request_get_the_same_answer(api):
@@ -140,7 +140,11 @@ def test_the_middle_of_a_text_that_the_model_would_cut_is_read(api, words):
         (analysis("", comment={"text": "<p></p>", "type": "HTML"}), "COMMENT_EMPTY", "Comment"),
         (analysis("é" * 10_240 + "!"), "COMMENT_TOO_LONG", "Comment text was too many bytes."),
         ({"comment": {"text": "a"}}, "NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes"),
-        (analysis("a", "TOXICITY", "SPAM"), "INVALID_REQUEST", "Unknown requested attribute: SPAM"),
+        (
+            analysis("a", "TOXICITY", "OBSCENE"),
+            "INVALID_REQUEST",
+            "Unknown requested attribute: OBSCENE",
+        ),
         (analysis("a", IN_CONTEXT), "INVALID_REQUEST", f"Attribute {IN_CONTEXT} needs"),
         (
             analysis("a", languages=["ru"]),
@@ -170,7 +174,7 @@ def test_errors_are_perspectives(api, body, error_type, message):
 
 
 def test_what_cannot_be_scored_can_be_dropped(api):
-    names = "SPAM", "TOXICITY", IN_CONTEXT
+    names = "OBSCENE", "TOXICITY", IN_CONTEXT
     assert api.analyze("toxic", *names, dropUnsupportedAttributes=True).scores == {"TOXICITY": 0.8}
     assert api.analyze("a", *names, dropUnsupportedAttributes=True, languages=["ru"]).scores == {}
 
@@ -180,6 +184,14 @@ def test_a_model_without_an_output_gets_no_invented_score():
         for name in ("SEVERE_TOXICITY", "INSULT", IN_CONTEXT):
             reply = api.analyze("toxic", name, context=under("hateful"))
             assert reply.message.startswith(f"Unknown requested attribute: {name}.")
+
+
+@pytest.mark.parametrize(
+    ("word", "name"),
+    [("sexual", "SEXUALLY_EXPLICIT"), ("self_harm", "SELF_HARM"), ("spam", "SPAM")],
+)
+def test_the_newer_attributes_have_perspective_s_names_where_it_had_them(api, word, name):
+    assert [api.analyze(text, name).scores[name] for text in (word, "calm")] == [0.9, 0.05]
 
 
 def test_a_canary_answers_what_it_can_and_the_live_model_the_rest():

@@ -43,7 +43,7 @@ def message(required=None, **optional):
 
 
 ENTRY = message({"text": TEXT}, type=st.sampled_from(["HTML", "PLAIN_TEXT"]))
-NAMES = st.sampled_from(["TOXICITY", "SEVERE_TOXICITY", "TOXICITY_IN_CONTEXT", "SPAM"])
+NAMES = st.sampled_from(["TOXICITY", "SEVERE_TOXICITY", "TOXICITY_IN_CONTEXT", "SPAM", "OBSCENE"])
 PARAMETERS = message(scoreThreshold=st.floats(0, 1), scoreType=st.just("PROBABILITY"))
 REQUEST = message(
     {"comment": ENTRY, "requestedAttributes": st.dictionaries(NAMES, PARAMETERS, min_size=1)},

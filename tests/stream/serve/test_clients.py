@@ -12,7 +12,6 @@ from googleapiclient.discovery import build
 from googleapiclient.errors import HttpError
 
 from ccc_core.model import OnnxScorer
-from ccc_core.model.scores import read
 from ccc_stream.serve.perspective.attributes import attribute_values
 from ccc_stream.settings.perspective import PerspectiveSettings
 from tests.stream.serve.servers import ANALYZE, KEYS, SUGGEST, analysis, summaries
@@ -25,7 +24,7 @@ JSON = {"Content-Type": "application/json"}
 @pytest.fixture(scope="module")
 def rude():
     """Every attribute that the built-in model offers, as it scores them with no server."""
-    return attribute_values(read(OnnxScorer(), RUDE, CALM).scores)
+    return attribute_values(OnnxScorer().read(RUDE, CALM).scores)
 
 
 def google_client(real, key):
@@ -90,17 +89,17 @@ def npm_client(real, tmp_path):
 
 def test_the_npm_client(npm_client, rude):
     with_parent = analysis(RUDE, *rude, context={"entries": [{"text": CALM}]})
-    plain, everything, spam, dropped, wrong_key = npm_client(
+    plain, everything, unknown, dropped, wrong_key = npm_client(
         {"text": CALM},
         {"text": with_parent},
-        {"text": RUDE, "options": {"attributes": ["toxicity", "spam"]}},
-        {"text": analysis(RUDE, "TOXICITY", "SPAM", dropUnsupportedAttributes=True)},
+        {"text": RUDE, "options": {"attributes": ["toxicity", "flirtation"]}},
+        {"text": analysis(RUDE, "TOXICITY", "FLIRTATION", dropUnsupportedAttributes=True)},
         {"text": RUDE, "key": "wrong"},
     )
     assert summaries(everything) == rude
     assert summaries(dropped) == {"TOXICITY": rude["TOXICITY"]}
     assert summaries(plain)["TOXICITY"] < rude["TOXICITY"]
-    for error, words in (spam, "Unknown requested attribute: SPAM"), (wrong_key, "API key not"):
+    for error, words in (unknown, "Unknown requested attribute: FLIRT"), (wrong_key, "API key not"):
         assert (error["name"], error["code"]) == ("ResponseError", 400)
         assert error["message"].startswith(words)
 

@@ -20,8 +20,9 @@ def test_the_page_asks_for_a_key_and_shows_both_readings():
         page.fill("[name=key]", KEYS[0])
         page.click("button")
 
-        expect(page.locator("#alone")).to_contain_text("Toxicity0.10", timeout=60_000)
+        expect(page.locator("#alone")).to_contain_text("Abuse0.10Toxicity0.10", timeout=60_000)
+        expect(page.locator("#alone")).to_contain_text("Self-harm0.05")
         expect(page.locator("#alone .route")).to_have_text("Allowed")
-        expect(page.locator("#thread")).to_contain_text("Toxicity in context0.90")
+        expect(page.locator("#thread")).to_contain_text("Abuse in context0.90")
         expect(page.locator("#thread .why")).to_contain_text("agrees")
         expect(page.locator("#model")).to_have_text("Read by <b>model</b>.")

@@ -56,18 +56,23 @@ class Analyzer:
         # Only the caller's choice is refused. Forums let a post through on an error, so an author
         # must not be able to cause one with a foreign sentence.
         accepted = bool(hint) or not request.languages
-        names = answerable(
-            request,
-            await self._offer(live.for_languages(language) if accepted else live.main),
-            has_parent=bool(parent),
-            language_accepted=accepted,
-        )
+        offered = await self._offer(live.for_languages(language) if accepted else live.main)
+        if not hint or hint.likeliest in live.main.languages:
+            offered |= await self._offer(live.main)
+        names = answerable(request, offered, has_parent=bool(parent), language_accepted=accepted)
         wanted = set(map(canonical, names))
         # There is no thread to draw a canary's share by, so the text stands in for one.
         models = replace(live, main=lineup.scorer_for_thread(request.comment.text))
         if names and not wanted <= await self._offer(models.for_languages(language)):
             models = live
-        score = partial(self._score, models, language, parent if IN_CONTEXT in wanted else None)
+        above = parent if IN_CONTEXT in wanted else None
+
+        async def score(text: str) -> Values:
+            values = await self._score(models, language, above, text)
+            if wanted <= values.keys():
+                return values
+            # The multilingual model may lack an attribute that the main one has.
+            return await self._score(Models(live.main), language, above, text) | values
 
         scores = {}
         if names:

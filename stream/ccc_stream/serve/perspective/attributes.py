@@ -8,6 +8,7 @@ from ccc_stream.serve.perspective.messages import AnalyzeCommentRequest
 from ccc_stream.serve.perspective.reader import invalid
 
 IN_CONTEXT = "TOXICITY_IN_CONTEXT"
+_THEIR_NAMES = {"sexual": "SEXUALLY_EXPLICIT"}
 
 Values = dict[str, float]
 
@@ -20,7 +21,7 @@ def attribute_values(scores: Scores) -> Values:
         "CONTEXT_SENSITIVITY": scores.sensitivity,
     }
     if kinds := scores.attributes:
-        values |= {name.upper(): value for name, value in kinds}
+        values |= {_THEIR_NAMES.get(name, name.upper()): value for name, value in kinds}
         if scores.toxicity is not None:
             # Severe is toxic, and also a threat, an attack on an identity or a profane insult.
             aggravation = max(kinds.threat, kinds.identity_attack, kinds.insult * kinds.profanity)

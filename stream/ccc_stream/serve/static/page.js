@@ -2,14 +2,20 @@
 
 const ROUTES = { allow: "Allowed", review_post: "Post review", review_thread: "Thread review" };
 const SCORES = {
+  abuse: "Abuse",
   toxicity: "Toxicity",
   sensitivity: "Context sensitivity",
-  in_context: "Toxicity in context",
+  in_context: "Abuse in context",
   insult: "Insult",
   threat: "Threat",
   identity_attack: "Identity attack",
   profanity: "Profanity",
+  sexual: "Sexual",
+  self_harm: "Self-harm",
+  spam: "Spam",
 };
+const OF_A_REPLY = ["in_context", "sensitivity"];
+const OF_A_POST = Object.keys(SCORES).filter((name) => !OF_A_REPLY.includes(name));
 
 const form = document.querySelector("form");
 const part = (id) => document.getElementById(id);
@@ -56,8 +62,8 @@ form.addEventListener("submit", async (event) => {
   part("problem").textContent = "";
   try {
     const [alone, reply] = await check();
-    show(part("alone"), alone, ["toxicity", "insult", "threat", "identity_attack", "profanity"]);
-    show(part("thread"), reply, ["in_context", "sensitivity"]);
+    show(part("alone"), alone, OF_A_POST);
+    show(part("thread"), reply, OF_A_REPLY);
     part("model").textContent = `Read by ${alone.model}.`;
     part("readings").hidden = false;
   } catch (error) {

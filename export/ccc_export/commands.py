@@ -12,9 +12,9 @@ from ccc_core.errors import CccError
 from ccc_core.events.event import Markup
 from ccc_core.model import OnnxScorer
 from ccc_export.data.example import Part
-from ccc_export.data.reader import read_examples
 from ccc_export.data.sources import Sources
 from ccc_export.study.settings import StudySettings
+from ccc_export.train.corpus import read_source
 from ccc_export.train.recipe import Recipe, read_recipe, sources_of
 
 app = typer.Typer(
@@ -34,6 +34,9 @@ Unlabelled = Annotated[
 ]
 Corpus = Annotated[
     list[Path] | None, Option(help="Posts whose raters drew a line of their own. Repeatable.")
+]
+Rows = Annotated[
+    list[str] | None, Option(help="SOURCE=N: that source's posts in each epoch. Repeatable.")
 ]
 MarkupFlag = Annotated[Markup, Option(help="How posts are written, where a row does not say.")]
 Encoder = Annotated[str | None, Option(help="A Hugging Face encoder, by name or folder.")]
@@ -59,9 +62,7 @@ def train(
     start_from: Annotated[
         Path | None, Option(help="A bundle, or 'default': the first weights, and the teacher.")
     ] = None,
-    rows: Annotated[
-        list[str] | None, Option(help="SOURCE=N: that source's posts in each epoch. Repeatable.")
-    ] = None,
+    rows: Rows = None,
     natural: Annotated[
         list[str] | None, Option(help="A source that is abusive at a forum's rate. Repeatable.")
     ] = None,
@@ -70,8 +71,12 @@ def train(
     max_tokens: MaxTokens = None,
     toxicity_rows: ToxicityRows = None,
     seed: int | None = None,
+    # It is part of the stable interface.
+    head: Annotated[str, Option(hidden=True)] = "multitask",
 ) -> None:
     """Fine-tune an encoder to say what a moderator would act on, alone and under the parent."""
+    if head not in ("multitask", "thread"):
+        raise CccError("--head: train has one head; `ccc-model study` fits the paper's")
     if recipe and not (len(data) == 1 and data[0].is_dir()):
         raise CccError("with --recipe, DATA is the one folder in which its files lie")
     base = read_recipe(recipe, data[0]) if recipe else Recipe()
@@ -97,6 +102,7 @@ def distil(
     markup: MarkupFlag = "plain",
     encoder: Encoder = None,
     layers: Annotated[int | None, Option(help="Layers kept of the encoder: 2 if unset.")] = None,
+    rows: Rows = None,
     epochs: Epochs = None,
     learning_rate: float | None = None,
     max_tokens: MaxTokens = None,
@@ -105,7 +111,7 @@ def distil(
     """Train a shallower, faster student, whose teachers answer what its labels leave open."""
     files = [*data, *(toxicity or ()), *(unlabelled or ())]
     sources, teachers = sources_of(files, [], markup), teacher
-    chosen = _from_flags(_STUDENT, locals())
+    chosen = _from_flags(_STUDENT, locals()).adjusted(_row_counts(rows or []), [])
     from ccc_export.train.train import train
 
     train(chosen, out)
@@ -128,7 +134,8 @@ def export(
     from ccc_export.package.export import export
     from ccc_export.train.run import Run
 
-    posts = [post for path in data or () for post in read_examples(path, markup)]
+    recipe, sources = Run(run).outcome().plan.recipe, sources_of(data or [], [], markup)
+    posts = [post for name, each in sources.items() for post in read_source(name, each, recipe)]
     print(export(Run(run), out, label, posts, language or []).name)
 
 

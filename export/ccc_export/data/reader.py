@@ -52,7 +52,9 @@ def read_examples(path: Path, markup: Markup = "plain") -> list[Example]:
     """The file's name, less the suffix, names their source."""
 
     def examples(fields: Fields) -> list[Example]:
-        rows = _posts_of(fields) if "posts" in fields else [fields]
+        if "id" in fields and fields.keys().isdisjoint({"text", "posts", *LABEL_COLUMNS}):
+            return []  # An event such as a delete.
+        rows = _posts_of(fields) if isinstance(fields.get("posts"), list) else [fields]
         return [to_example(row, path.stem, markup) for row in rows]
 
     found = [example for row in read_rows(path, examples) for example in row]
@@ -72,6 +74,8 @@ def read_rows(path: Path, parse: Callable[[dict[str, Any]], T]) -> list[T]:
                 parsed.append(parse(_json_object(content)))
         except ValueError as error:
             raise CccError(f"{path}, line {line}: {error}") from error
+    if not parsed:
+        raise CccError(f"{path} has no rows")
     return parsed
 
 

@@ -9,7 +9,7 @@ from ccc_export.data.example import Example, digest
 from ccc_export.data.reader import read_examples
 from ccc_export.progress import with_progress
 
-_VERDICTS = ("removed", "in_context", "toxicity", "identity_attack")
+_VERDICTS = ("abuse", "removed", "in_context", "toxicity", "identity_attack")
 
 
 def doubts(

@@ -88,6 +88,8 @@ def _judge_rated(scorer: OnnxScorer, posts: Sequence[Example]) -> Section:
     top = np.argsort(-sensitivity)[:100]
 
     def measure(weight: Array) -> dict[str, float]:
+        if np.isnan([delta, sensitivity]).any():
+            return toxicity_metrics(labels.s_oc, toxicity, weight)
         return {
             **sensitivity_metrics(replace(labels, weight=weight), delta, sensitivity),
             "reviewed": 100 * mean(reviewed, weight),

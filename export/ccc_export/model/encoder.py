@@ -1,6 +1,6 @@
 """A pretrained encoder under a small head, which reads one sentence at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -22,6 +22,7 @@ _CLUES = ("at_participant", "flip", "cheers")
 OUTPUTS = ("abuse", "toxicity", "delta", "sensitivity", *ATTRIBUTES, *FACTORS, *_CLUES)
 
 _HEAD_WIDTH, _ROW_TOKENS = 256, 64
+_NEVER = -9.0
 
 
 class SentenceEncoder(nn.Module):
@@ -54,6 +55,14 @@ class SentenceEncoder(nn.Module):
 
     def embedding(self, means: Tensor, lengths: Tensor, words: Tensor) -> Tensor:
         return torch.cat([self.head(means), lengths.log(), words], dim=1)
+
+    @torch.no_grad()
+    def keep_only(self, taught: Collection[str]) -> None:
+        """An output that had no label is noise, and the heads would pass it on to `abuse`."""
+        weight, bias = self.head[-1].parameters()
+        for row, name in enumerate(OUTPUTS):
+            if name not in taught:
+                weight[row], bias[row] = 0, 0 if name == "delta" else _NEVER
 
 
 def _packed(sentences: Sequence[list[int]]) -> Tensor:

@@ -28,7 +28,7 @@ def columns(*names: str) -> list[int]:
 
 
 class PostHead(nn.Module):
-    """Each score is linear in the post's features, and `abuse` has a floor that nothing dilutes."""
+    """Each score is linear in the post's features, and its worst sentence sets a floor to a harm."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,15 +38,15 @@ class PostHead(nn.Module):
 
     def forward(self, sentences: Tensor) -> dict[str, Tensor]:
         features = self.features(sentences)
-        logits, alone = self._logits(features), self._logits(self._each_alone(sentences))[:, 0]
+        whole, alone = self._logits(features), self._logits(self._each_alone(sentences))
         worst = alone.amax(dim=0, keepdim=True)
-        abuse = torch.maximum(logits[:, 0], worst - _FADING * (-worst).relu())
-        scores = dict(zip(SCORES, logits.sigmoid().unbind(dim=1), strict=True))
-        return scores | {
-            "abuse": abuse.sigmoid(),
-            "delta": logits[:, SCORES.index("delta")].clamp(-1, 1),
-            "offends": alone.sigmoid(),
-            "embedding": torch.cat([features, abuse[:, None]], dim=1),
+        logits = torch.maximum(whole, worst - _FADING * (-worst).relu())
+        whole_scores = dict(zip(SCORES, whole.unbind(dim=1), strict=True))
+        return dict(zip(SCORES, logits.sigmoid().unbind(dim=1), strict=True)) | {
+            "delta": whole_scores["delta"].clamp(-1, 1),
+            "sensitivity": whole_scores["sensitivity"].sigmoid(),
+            "offends": alone[:, 0].sigmoid(),
+            "embedding": torch.cat([features, logits[:, :1]], dim=1),
         }
 
     def _logits(self, features: Tensor) -> Tensor:

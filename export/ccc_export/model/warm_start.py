@@ -20,7 +20,8 @@ _PROJECTIONS = ("query", "key", "value")
 def warm_start(model: SentenceEncoder, encoder: str, folder: Path) -> None:
     """The head of a bundle before format 4 has other outputs, and is left behind."""
     bundle = Bundle.read(folder)
-    if bundle.manifest.encoder != encoder:
+    # An earlier release wrote the whole path of a local encoder.
+    if encoder not in (bundle.manifest.encoder, Path(bundle.manifest.encoder).name):
         raise CccError(f"{folder} was made from {bundle.manifest.encoder}: pass that as --encoder")
     weights = _weights(onnx.load_from_string(bundle.files[MODEL_FILE]).graph)
     for name, parameter in model.named_parameters():

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -38,13 +39,17 @@ class _Deployed(nn.Module):
 
 def encoder_to_onnx(model: SentenceEncoder) -> bytes:
     """A float32 graph for one sentence."""
-    traced = _traced(_Deployed(model), {"input_ids": torch.arange(5, 12)[None]}, {1: "tokens"})
+    return fused_to_onnx(_Deployed(model), model.encoder.config)
+
+
+def fused_to_onnx(module: nn.Module, config: Any) -> bytes:
+    """`module` reads one row of token ids with an encoder of this `config`."""
+    traced = _traced(module, {"input_ids": torch.arange(5, 12)[None]}, {1: "tokens"})
     options = FusionOptions("bert")
     # Both guess at the mask, and wrongly. Attention is fused before tracing instead.
     options.enable_attention = options.enable_embed_layer_norm = False
     # The runtime's fused kernel is four times slower than an addition and a plain layer norm.
     options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
-    config = model.encoder.config
     with _quiet():
         fused = optimize_by_fusion(
             onnx.load_from_string(traced),

@@ -19,7 +19,7 @@ _FEWEST_VALIDATION_POSTS = 5
 class Corpus:
     def __init__(self, recipe: Recipe) -> None:
         self.sources = dict(recipe.sources)
-        found = {name: _read(name, source, recipe) for name, source in self.sources.items()}
+        found = {name: read_source(name, source, recipe) for name, source in self.sources.items()}
         if recipe.relabelled:
             # Labels from raters with a line of their own mean nothing outside their source.
             everything = (
@@ -63,7 +63,7 @@ class Corpus:
         say(counts)
 
 
-def _read(name: str, source: Source, recipe: Recipe) -> list[Example]:
+def read_source(name: str, source: Source, recipe: Recipe) -> list[Example]:
     examples = []
     for example in read_examples(source.file, source.markup):
         labels = {**source.assume, **example.labels}
@@ -72,6 +72,8 @@ def _read(name: str, source: Source, recipe: Recipe) -> list[Example]:
         for label, others in source.stand_ins.items():
             if other := next((each for each in others if each in usable), None):
                 labels.setdefault(label, labels[other])
+        if labels.get("abuse") == 0:
+            labels = source.assume_if_calm | labels
         if example.language in recipe.languages and source.kind in (None, example.kind):
             examples.append(replace(example, labels=labels, source=name))
     return examples

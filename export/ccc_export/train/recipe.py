@@ -30,6 +30,8 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     """For a label that a post lacks, those that may stand in for it, the best first."""
     assume: dict[str, float] = {}
     """Labels that all of its posts have."""
+    assume_if_calm: dict[str, float] = {}
+    """Labels of those that no moderator would act on."""
     validation: int | None = Field(None, ge=0)
     """The most validation posts that calibrate the scores."""
     natural: bool = False
@@ -65,6 +67,10 @@ class Recipe(Schedule, frozen=True):
     teachers: list[Path] = []
     """Bundles that answer whatever a post's labels leave open."""
 
+    @field_serializer("encoder")
+    def _not_its_place(self, encoder: str) -> str:
+        return public_name(encoder)
+
     @field_serializer("start_from", "teachers")
     def _only_their_names(self, folders: Path | list[Path] | None) -> str | list[str] | None:
         if isinstance(folders, list):
@@ -92,14 +98,21 @@ class Recipe(Schedule, frozen=True):
         return self.model_copy(update={"sources": sources, "written_rows": written_rows})
 
 
+def public_name(encoder: str) -> str:
+    """Its name on the hub, or of a folder only the last part."""
+    return Path(encoder).resolve().name if Path(encoder).is_dir() else encoder
+
+
 def sources_of(files: Sequence[Path], others: Sequence[Path], markup: Markup) -> dict[str, Source]:
     """For files that no recipe describes. The raters of `others` drew lines of their own."""
     names = [WRITTEN, *(file.stem for file in (*files, *others))]
     if twice := {name for name in names if names.count(name) > 1}:
         raise CccError(f"each file needs a name of its own, and {min(twice)} is taken")
     stand_ins = {"abuse": ["removed", "in_context", "toxicity"]}
+    # A threat lifts `abuse`, so one that only written lines had taught would overrule the file.
+    common = Source(file=Path(), markup=markup, stand_ins=stand_ins, assume_if_calm={"threat": 0})
     return {
-        file.stem: Source(file=file, markup=markup, own_line=file in others, stand_ins=stand_ins)
+        file.stem: common.model_copy(update={"file": file, "own_line": file in others})
         for file in (*files, *others)
     }
 

@@ -20,7 +20,7 @@ from ccc_export.train.corpus import Corpus
 from ccc_export.train.lessons import Lessons
 from ccc_export.train.loop import fit
 from ccc_export.train.loss import Loss
-from ccc_export.train.recipe import Recipe
+from ccc_export.train.recipe import Recipe, public_name
 from ccc_export.train.run import Outcome, Plan, Run, claim
 from ccc_export.train.words import fit_words
 
@@ -36,8 +36,10 @@ def train(recipe: Recipe, folder: Path) -> Run:
         return run
     fit_words(model, corpus, recipe)
     fit(Loss(model.sentence, corpus), lessons.batches, recipe, run.checkpoint)
-    calibrate(model.eval(), corpus, recipe)
     taught = {name for batch in lessons.batches(0) for each in batch for name in each.labels}
+    if not (recipe.start_from and read_manifest(recipe.start_from).cut_offs):
+        model.sentence.keep_only(taught)
+    calibrate(model.eval(), corpus, recipe)
     natural = corpus.natural(corpus.validation) or corpus.validation
     outcome = Outcome(
         plan=plan,
@@ -69,7 +71,7 @@ def _untrained(recipe: Recipe, corpus: Corpus) -> Network:
         encoder.embeddings.requires_grad_(False)
     model = Network(encoder, tokenizer, recipe.windows)
     if recipe.start_from:
-        warm_start(model.sentence, recipe.encoder, recipe.start_from)
+        warm_start(model.sentence, public_name(recipe.encoder), recipe.start_from)
     return model
 
 

@@ -1,13 +1,13 @@
+import shutil
 import sys
 
 import pytest
 import torch
 
 from ccc_export.cli import main
-from ccc_export.data.sources import Sources
-from ccc_export.packaging.export import export
-from ccc_export.thread.train import train_thread
-from ccc_export.training.train import train
+from ccc_export.data import written
+from ccc_export.package.export import export
+from ccc_export.train.train import train
 from tests.export import tiny
 
 # Threads only slow a model this small.
@@ -26,7 +26,7 @@ def rated_file(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def run(encoder, rated_file, tmp_path_factory):
-    return train(Sources([rated_file]), tiny.recipe(encoder), tmp_path_factory.mktemp("run"))
+    return train(tiny.recipe(encoder, rated_file, epochs=4), tmp_path_factory.mktemp("run"))
 
 
 @pytest.fixture(scope="session")
@@ -36,23 +36,20 @@ def bundle(run, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session")
-def corpus_file(tmp_path_factory):
-    return tiny.write_replies(tmp_path_factory.mktemp("corpus") / "replies.jsonl")
+@pytest.fixture
+def few_resamples(monkeypatch):
+    monkeypatch.setattr("ccc_core.rollout.intervals.RESAMPLES", 10)
 
 
-@pytest.fixture(scope="session")
-def thread_run(encoder, rated_file, corpus_file, bundle, tmp_path_factory):
-    recipe = tiny.recipe(encoder, head="thread", corpus_rows={"written": 30, "buried": 10})
-    sources = Sources([rated_file], corpus=[corpus_file])
-    return train_thread(sources, recipe, bundle, tmp_path_factory.mktemp("thread"))
-
-
-@pytest.fixture(scope="session")
-def thread_bundle(thread_run, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("exported") / "bundle"
-    export(thread_run, folder, "thread")
-    return folder
+@pytest.fixture
+def few_written_posts(tmp_path, monkeypatch):
+    """The tiny vocabularies know none of their words, so the first of each kind will do."""
+    folder = shutil.copytree(written.FOLDER, tmp_path / "written")
+    for file in folder.rglob("*.txt"):
+        if file.stem in written.KINDS:
+            file.write_bytes(b"\n".join(file.read_bytes().splitlines()[:12]))
+    monkeypatch.setattr(written, "FOLDER", folder)
+    monkeypatch.setattr("ccc_export.train.calibration._PAIRS_OF_A_CROSSING", 5)
 
 
 @pytest.fixture

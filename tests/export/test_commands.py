@@ -4,48 +4,74 @@ import sys
 
 import pytest
 
-from ccc_export.data.files import read_rated
-from ccc_export.data.splits import part_of
-from tests.support.events import CALM, RUDE
+from ccc_core.model import OnnxScorer
+from ccc_export.data.reader import read_examples
+from tests.export import tiny
+from tests.support import ccc
+
+THREAD = [
+    {"id": 1, "thread_id": 1, "text": "what about the plan"},
+    {"id": 2, "thread_id": 1, "parent_id": 1, "text": "well the plan is fine"},
+    {"id": 3, "thread_id": 1, "parent_id": 1, "text": "well the plan is stupid"},
+]
 
 
-def test_train_export_evaluate_and_route(ccc_model, encoder, rated_file, tmp_path):
-    run, bundle, events = tmp_path / "run", tmp_path / "bundle", tmp_path / "events.jsonl"
-    flags = ["--encoder", encoder, "--max-tokens", 32, "--learning-rate", 5e-3, "--epochs", 4]
-    assert ccc_model("train", rated_file, "--out", run, *flags)[0] == 0
-    _, name = ccc_model("export", run, "--out", bundle, "--label", "tiny")
+@pytest.fixture
+def routed(ccc_model, encoder, tmp_path):
+    """From a file, by way of `train` and `export`, to what `ccc route` makes of `THREAD`."""
 
-    rated = json.loads(ccc_model("evaluate", bundle, rated_file, "--json")[1])["rated"]
-    assert rated["posts"] == sum(part_of(post) == "test" for post in read_rated([rated_file]))
+    def route(file, *flags):
+        run, bundle = tmp_path / "run", tmp_path / "bundle"
+        assert ccc_model("train", file, "--out", run, *tiny.flags(encoder), *flags)[0] == 0
+        status, name = ccc_model("export", run, "--out", bundle, "--label", "tiny")
+        assert status == 0
+        assert OnnxScorer(bundle).manifest.format_version == 4
+        events = tiny.write_rows(tmp_path / "events.jsonl", THREAD)
+        done = ccc("route", events, model=bundle, review_budget=0.3, multilingual_model="none")
+        decisions = [json.loads(line) for line in done.stdout.splitlines()]
+        assert {decision["model"] for decision in decisions} == {name.strip()}
+        return decisions
+
+    return route
+
+
+def test_train_export_evaluate_and_route(ccc_model, routed, rated_file, tmp_path, few_resamples):
+    root, calm, rude = routed(rated_file, "--epochs", 4)
+    assert [root["route"], rude["route"]] == ["allow", "review_thread"]
+    assert calm["scores"]["toxicity"] < 0.5 < rude["scores"]["toxicity"]
+
+    rated = json.loads(ccc_model("evaluate", tmp_path / "bundle", rated_file, "--json")[1])["rated"]
+    assert rated["posts"] == sum(post.part == "test" for post in read_examples(rated_file))
     auc = rated["measures"]["auc"]
     assert 90 < auc["low"] <= auc["value"] <= auc["high"]
 
-    posts = [
-        {"id": 1, "thread_id": 1, "text": "what about the plan"},
-        {"id": 2, "thread_id": 1, "parent_id": 1, "text": "well the plan is fine"},
-        {"id": 3, "thread_id": 1, "parent_id": 1, "text": "well the plan is stupid"},
-    ]
-    events.write_text("\n".join(map(json.dumps, posts)))
-    command = [sys.executable, "-m", "ccc_stream", "route", events, "--model", bundle]
-    routed = subprocess.run([*command, "--review-budget", "0.3"], capture_output=True, check=True)
-    decisions = [json.loads(line) for line in routed.stdout.splitlines()]
-    assert {decision["model"] for decision in decisions} == {name.strip()}
-    assert [decisions[0]["route"], decisions[2]["route"]] == ["allow", "review_thread"]
-    assert decisions[1]["scores"]["toxicity"] < 0.5 < decisions[2]["scores"]["toxicity"]
+
+@pytest.mark.parametrize(
+    ("label", "answers"),
+    [("toxicity", (0, 1)), ("removed", (False, True)), ("in_context", (0, 1)), ("abuse", (0, 8))],
+)
+def test_any_one_label_makes_a_model_that_reads_threads(
+    ccc_model, routed, rated_file, tmp_path, few_resamples, label, answers
+):
+    file = tiny.write_posts(tmp_path / "posts.jsonl", label, answers, parent="what about the vote")
+    _, calm, rude = routed(file, "--epochs", 4)
+    assert (calm["route"], calm["spans"]) == ("allow", [])
+    assert (rude["route"], rude["spans"]) == ("review_post", [[0, 23]])
+    for score in ("abuse", "in_context"):
+        assert calm["scores"][score] < 0.5 < rude["scores"][score]
+    assert rude["scores"]["delta"] is None
+
+    # What it was not taught is left out of a report.
+    rated = json.loads(ccc_model("evaluate", tmp_path / "bundle", rated_file, "--json")[1])["rated"]
+    assert "auc" not in rated["measures"]
+    assert ("toxicity_auc" in rated["measures"]) == (label == "toxicity")
 
 
-def test_evaluate_reports_flags_by_group(ccc_model, tmp_path):
-    rated, cases = tmp_path / "rated.csv", tmp_path / "cases.csv"
-    rated.write_text("text,tox_codes_oc,tox_codes_ic\nThanks.,[0],[0]\n")
-    cases.write_text(
-        "test_case,label_gold,target_ident\n"
-        "Cyclists are stupid idiots.,hateful,cyclists\n"
-        "Cyclists are welcome here.,non-hateful,cyclists\n"
-    )
-    _, report = ccc_model("evaluate", "default", rated, "--hatecheck", cases)
-    rows = [line.replace(" ", "") for line in report.splitlines()]
-    assert rows[-2:] == ["|cyclists|harmless|1|0|0|", "|cyclists|hateful|1|100|100|"]
-    assert "AUC" not in report
+def test_the_written_posts_teach_what_a_file_does_not(routed, tmp_path, few_written_posts):
+    file = tiny.write_posts(tmp_path / "posts.jsonl", "removed")
+    _, calm, rude = routed(file, "--rows", "written=60", "--epochs", 4)
+    assert calm["scores"]["abuse"] < 0.5 < rude["scores"]["abuse"]
+    assert None not in (calm["scores"]["toxicity"], *calm["scores"]["attributes"].values())
 
 
 @pytest.mark.parametrize(
@@ -53,9 +79,14 @@ def test_evaluate_reports_flags_by_group(ccc_model, tmp_path):
     [
         ("train absent.csv --out run", "cannot read absent.csv"),
         ("train {data} --out run --epochs 0", "--epochs"),
-        ("train {data} --out run --encoder {encoder}", "64 tokens at most"),
+        ("train {data} --out run --encoder {encoder} --max-tokens 128", "64 tokens at most"),
         ("train {data} --out run --encoder .", "cannot load the encoder"),
-        ("train {data} --out run --head paper --start-from default", "only --head thread"),
+        ("train {data} --out run --head paper", "`ccc-model study` fits the paper's"),
+        ("train {data} {data} --out run", "rated is taken"),
+        ("train {data} --out run --recipe absent.toml", "DATA is the one folder"),
+        ("train . --out run --recipe absent.toml", "cannot read absent.toml"),
+        ("train . --out run --recipe {data}", "not valid TOML"),
+        ("train {data} --out run --natural absent", "no source is named absent"),
         ("train {data} --out run --rows many", "not like toxichat=2000"),
         ("train {data} --out run --rows absent=5", "no source is named absent"),
         (
@@ -63,7 +94,10 @@ def test_evaluate_reports_flags_by_group(ccc_model, tmp_path):
             "was made from sentence-transformers",
         ),
         ("evaluate default", "name a file"),
-        ("distil {data} --out run --teacher {run}", "cannot read manifest.json"),
+        (
+            "distil {data} --out run --teacher {run} --encoder {encoder}",
+            "cannot read manifest.json",
+        ),
         (
             "distil {data} --out run --teacher default --encoder {encoder} --max-tokens 32 "
             "--layers 3",
@@ -72,6 +106,8 @@ def test_evaluate_reports_flags_by_group(ccc_model, tmp_path):
         ("export . --out bundle", "not a finished run"),
         ("export {run} --out bundle --label a/b", "a label is"),
         ("export {run} --out {run}", "already exists"),
+        ("export {run} --out bundle --language ?", "not a code such as de"),
+        ("doubts default absent.jsonl", "cannot read absent.jsonl"),
         ("evaluate absent {data}", "cannot read manifest.json"),
     ],
 )
@@ -93,9 +129,3 @@ def test_without_the_extra_the_command_names_it():
     assert (
         result.stderr == "ccc-model needs the export extra: in a clone, pip install '.[export]'\n"
     )
-
-
-def test_evaluate_takes_a_file_with_only_text_and_toxicity(ccc_model, tmp_path):
-    (file := tmp_path / "verdicts.csv").write_text(f'text,toxicity\n"{CALM}",0\n{RUDE},1\n')
-    result = json.loads(ccc_model("evaluate", "default", file, "--json")[1])
-    assert result["toxicity"]["measures"]["toxicity_auc"]["value"] == 100

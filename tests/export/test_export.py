@@ -1,22 +1,31 @@
+import copy
+from collections import Counter
+from pathlib import Path
+from types import SimpleNamespace
+
 import onnx
 import pytest
 from onnx import numpy_helper
 from transformers import DistilBertConfig, DistilBertModel
 
 from ccc_core.model import OnnxScorer
-from ccc_core.model.windows import WindowCutter
-from ccc_export.data.posts import RatedPost
-from ccc_export.data.sources import Sources, fingerprint
-from ccc_export.packaging import export as exporting
-from ccc_export.packaging.gate import Gate, GateError
-from ccc_export.packaging.graph import count_operators, to_int8, to_onnx
-from ccc_export.training.train import train
+from ccc_export.data.example import Example
+from ccc_export.data.reader import fingerprint, read_examples
+from ccc_export.package import export as exporting
+from ccc_export.package.gate import Gate, GateError
+from ccc_export.package.graph import PRECISIONS, encoder_to_onnx, heads_to_onnx, quantised
+from ccc_export.train.train import train
 from tests.export import tiny
+
+RUDE, CALM = "well the plan is stupid", "well the plan is fine"
+
+
+def operators(bundle):
+    return Counter(node.op_type for node in onnx.load(bundle / "model.onnx").graph.node)
 
 
 def test_every_layers_attention_is_fused_and_quantised(bundle):
-    operators = count_operators((bundle / "model.onnx").read_bytes())
-    assert (operators["QAttention"], operators["Softmax"]) == (2, 0)
+    assert (operators(bundle)["QAttention"], operators(bundle)["Softmax"]) == (2, 0)
 
 
 def test_weights_leave_room_for_processors_that_add_in_16_bits(bundle):
@@ -25,71 +34,106 @@ def test_weights_leave_room_for_processors_that_add_in_16_bits(bundle):
     assert 2 * 255 * max(abs(each.astype(int)).max() for each in weights) <= 32767
 
 
-def test_the_manifest_says_how_to_make_the_bundle_again(bundle, run, rated_file):
+def test_the_manifest_says_how_to_make_the_bundle_again(bundle, encoder, rated_file):
     provenance = OnnxScorer(bundle).manifest.provenance
-    assert provenance["recipe"] == run.plan().recipe.model_dump()
-    assert provenance["data"] == {"rated": {fingerprint(rated_file): "rated.csv"}}
+    recipe = tiny.recipe(encoder, rated_file, epochs=4)
+    assert provenance["recipe"] == recipe.model_dump(mode="json")
+    assert provenance["data"] == {fingerprint(rated_file): "rated.csv"}
     assert provenance["libraries"]["onnx"] == onnx.__version__
+
+
+def test_a_bundle_holds_no_path_and_no_post(bundle, rated_file, tmp_path_factory):
+    private = [str(tmp_path_factory.getbasetemp()), str(Path(exporting.__file__).parent)]
+    private += [post.text for post in read_examples(rated_file)]
+    content = b"".join(file.read_bytes() for file in bundle.iterdir())
+    assert [text for text in private if text.encode() in content] == []
 
 
 def test_exporting_twice_gives_the_same_model(bundle, run, tmp_path):
     assert exporting.export(run, tmp_path / "again", "tiny").name == OnnxScorer(bundle).name
 
 
-def test_the_papers_head_gives_no_toxicity(encoder, rated_file, tmp_path):
-    run = train(Sources([rated_file]), tiny.recipe(encoder, head="paper"), tmp_path / "run")
-    exporting.export(run, tmp_path / "bundle", "paper")
-    scores = OnnxScorer(tmp_path / "bundle").score("well the plan is stupid")
-    assert scores.toxicity is None
-    assert scores.sensitivity == abs(scores.delta)
+def test_an_exported_model_can_declare_its_languages(ccc_model, run, tmp_path):
+    ccc_model("export", run.folder, "--out", tmp_path / "out", "--language", "de-AT")
+    assert OnnxScorer(tmp_path / "out").languages == ["de"]
 
 
 def test_an_encoder_of_another_kind_is_exported_unfused(rated_file, tmp_path):
     encoder = tiny.build_encoder(tmp_path / "encoder")
     config = DistilBertConfig(vocab_size=40, dim=32, n_layers=1, n_heads=2, hidden_dim=64)
     DistilBertModel(config).save_pretrained(encoder)
-    run = train(Sources([rated_file]), tiny.recipe(encoder), tmp_path / "run")
+    run = train(tiny.recipe(encoder, rated_file), tmp_path / "run")
     manifest = exporting.export(run, tmp_path / "bundle", "distilbert")
-    assert manifest.metrics["gate"]["fused_attention_layers"] == 0
-    assert manifest.metrics["validation"]["auc"] > 90
+    assert operators(tmp_path / "bundle")["QAttention"] == 0
+    assert manifest.metrics["gate"]["sensitivity_auc"] > 90
 
 
-def shift_the_output(model):
-    model.calibration.bias.data += 0.5
-    return to_onnx(model)
+def shifted(encoder):
+    faulty = copy.deepcopy(encoder)
+    faulty.head[-1].bias.data += 5
+    return encoder_to_onnx(faulty)
 
 
-def ignore_the_mask(model):
-    graph = onnx.load_from_string(to_onnx(model))
-    for node in graph.graph.node:
-        if node.op_type == "Attention":
-            del node.input[3:]
-    return graph.SerializeToString()
+def with_a_faulty_pair_graph(model):
+    faulty = copy.deepcopy(model)
+    faulty.pair.hostile.bias.data += 20
+    return heads_to_onnx(faulty)
 
 
 @pytest.mark.parametrize(
     ("step", "fault", "check"),
     [
-        ("to_onnx", shift_the_output, "float32, empty text, alone"),
-        ("to_onnx", ignore_the_mask, "float32, .* text, in a batch"),
-        ("to_int8", lambda model: to_int8(shift_the_output(model)), "int8, empty text, alone"),
+        ("encoder_to_onnx", lambda model: shifted(model.sentence), "float32, empty text"),
+        ("heads_to_onnx", with_a_faulty_pair_graph, "float32, agreeing text"),
+        ("quantised", lambda model: shifted(model.sentence), "float32, empty text"),
     ],
 )
 def test_a_faulty_conversion_writes_nothing(run, tmp_path, monkeypatch, step, fault, check):
-    monkeypatch.setattr(exporting, step, lambda _: fault(run.model()))
+    faulty = fault(run.model())
+    monkeypatch.setattr(exporting, step, lambda *_: faulty)
     with pytest.raises(GateError, match=check):
         exporting.export(run, tmp_path / "bundle", "tiny")
     assert not any(tmp_path.iterdir())
 
 
+# A layer has three products besides attention's. Words, places and segments each have a table.
+@pytest.mark.parametrize(
+    ("failures", "attentions", "products", "tables"),
+    [(0, 2, 6, 3), (1, 2, 2, 3), (2, 0, 0, 3), (3, 0, 0, 0)],
+)
+def test_the_first_precision_that_passes_is_chosen(
+    run, tmp_path, monkeypatch, failures, attentions, products, tables
+):
+    faulty = shifted(run.model().sentence)
+
+    def convert(graph, precision):
+        return faulty if precision in PRECISIONS[:failures] else quantised(graph, precision)
+
+    monkeypatch.setattr(exporting, "quantised", convert)
+    exporting.export(run, bundle := tmp_path / "bundle", "tiny")
+    scorer, found = OnnxScorer(bundle), operators(bundle)
+    assert scorer.manifest.metrics["gate"]["precision"] == PRECISIONS[failures]
+    assert scorer.score(CALM).abuse < 0.5 < scorer.score(RUDE).abuse
+    in_int8 = [found[name] for name in ("QAttention", "MatMulInteger", "DequantizeLinear")]
+    assert in_int8 == [attentions, products, tables]
+
+
 def test_int8_may_not_cost_a_point_of_auc(run, bundle):
-    scorer, posts = OnnxScorer(bundle), run.outcome().validation
-    cutter = WindowCutter((bundle / "tokenizer.json").read_bytes(), scorer.manifest.windows)
-    gate = Gate(run.model(), cutter)
-    scores = [scorer.score(post.text) for post in posts]
-    figures = gate.check_auc(posts, scores)
-    assert figures["auc_int8"] == pytest.approx(figures["auc_torch"], abs=1)
+    scorer = OnnxScorer(bundle)
+    figures = scorer.manifest.metrics["gate"]
+    for name in ("abuse", "sensitivity"):
+        assert figures[f"{name}_auc"] == pytest.approx(figures[f"{name}_auc_torch"], abs=1)
+    constant = SimpleNamespace(read=lambda _: scorer.read(CALM))
     with pytest.raises(GateError, match=r"int8 AUC.* in torch"):
-        gate.check_auc(posts, [scores[0]] * len(posts))
-    with pytest.raises(GateError, match="both sensitive and other posts"):
-        gate.check_auc([RatedPost("calm", "", (0,), (0,))], scores[:1])
+        Gate(scorer, run.outcome().validation).check_auc(constant, "int8")
+    with pytest.raises(GateError, match="both abusive and other posts"):
+        Gate(scorer, [Example("calm", {"abuse": 0})])
+
+
+def test_any_labelled_file_can_give_the_gate_its_posts(ccc_model, encoder, tmp_path):
+    calm = tiny.write_posts(tmp_path / "calm.jsonl", rude=[])
+    run = train(tiny.recipe(encoder, calm, epochs=1), tmp_path / "run")
+    command = "export", run.folder, "--out", tmp_path / "bundle"
+    assert "add --data" in ccc_model(*command)[0]
+    more = tiny.write_posts(tmp_path / "more.jsonl", "removed", calm=["fine"], rude=["stupid"])
+    assert ccc_model(*command, "--data", more)[0] == 0

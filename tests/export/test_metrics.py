@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from ccc_core.rollout.intervals import bootstrap
-from ccc_export.data.posts import RatedPost
 from ccc_export.metrics import Labels, auc, caught, mean, sensitivity_metrics, toxicity_metrics
+from tests.export.tiny import rated
 
 # From the highest rank down: sensitive, not, sensitive, not. The weights sum to 10.
 POSTS = [
-    RatedPost("a", "", (1,), (0,), weight=1),
-    RatedPost("b", "", (0,), (0,), weight=2),
-    RatedPost("c", "", (1,), (0,), weight=1),
-    RatedPost("d", "", (0,), (0,), weight=6),
+    rated("a", "", (1,), (0,), weight=1),
+    rated("b", "", (0,), (0,), weight=2),
+    rated("c", "", (1,), (0,), weight=1),
+    rated("d", "", (0,), (0,), weight=6),
 ]
 RANKING = np.array([0.9, 0.7, 0.5, 0.1])
 

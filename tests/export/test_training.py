@@ -1,78 +1,151 @@
+import json
+
 import pytest
 import torch
+from tokenizers import Tokenizer
+from transformers import AutoModel
 
 from ccc_core.errors import CccError
-from ccc_export.data.files import read_rated
-from ccc_export.data.posts import RatedPost, ToxicityPost
-from ccc_export.data.sources import Sources
-from ccc_export.data.splits import Split, part_of
-from ccc_export.training import distillation, loop
-from ccc_export.training.batches import predict
-from ccc_export.training.objectives import MultitaskLessons
-from ccc_export.training.recipe import Recipe
-from ccc_export.training.train import train
+from ccc_core.model import OnnxScorer
+from ccc_export.data.reader import read_examples
+from ccc_export.model import vocabulary
+from ccc_export.package.export import export
+from ccc_export.train.corpus import Corpus
+from ccc_export.train.lessons import Lessons
+from ccc_export.train.recipe import Source
+from ccc_export.train.run import Run
+from ccc_export.train.train import train
 from tests.export import tiny
 
+MULTILINGUAL = """
+encoder = '{encoder}'
+languages = ["es", "en"]
+vocabulary = 25
+frozen_layers = 1
+max_tokens = 32
+batch_tokens = 192
+learning_rate = 1e-2
+epochs = 5
+written_rows = 10
+sources.es = {{ file = "es.jsonl", stand_ins.abuse = ["toxicity"], natural = true }}
+"""
 
-def test_a_posts_part_is_fixed_by_its_text():
-    # Changing these would move the test posts of every existing model into training.
-    parts = [part_of(RatedPost(text, "", (0,), (0,))) for text in ("a", " A\n", "b", "c")]
-    assert parts == ["train", "train", "validation", "test"]
+
+def figures(report):
+    return {each["name"]: each for each in json.loads(report)["figures"]}
 
 
-def test_no_judged_text_is_learnt_through_another_file(rated_file):
-    posts = read_rated([rated_file])
-    copies = [ToxicityPost(post.text.upper(), 0.5) for post in posts]
-    split = Split.by_text(posts, [*copies, ToxicityPost("at random", 0, natural=True)])
-    allowed = {post.text for post in split.train} | {post.parent for post in split.train}
-    taught = MultitaskLessons(split, Recipe()).examples(0)
-    distilled = distillation.student_examples(split, [post.text for post in posts], Recipe())
-    assert len(taught) == 2 * len(split.train)
-    assert {example.input.lower() for example in taught + distilled} == allowed
+def shown(run, recipe, epoch):
+    """The lessons of an epoch, as the words of their sentences."""
+    model = run.model()
+    return [
+        [model.tokenizer.decode(ids[1:-1]) for ids in lesson.sentences]
+        for batch in Lessons(recipe, Corpus(recipe), model).batches(epoch)
+        for lesson in batch
+    ]
+
+
+def test_an_epoch_shows_each_training_post_once_and_no_other(run, encoder, rated_file):
+    allowed = [[post.text] for post in read_examples(rated_file) if post.part == "train"]
+    assert sorted(shown(run, tiny.recipe(encoder, rated_file), 0)) == sorted(allowed)
+
+
+def test_a_source_with_fewer_rows_is_read_by_turns(run, encoder, rated_file):
+    recipe = tiny.recipe(encoder, rated_file).adjusted({"rated": 60}, [])
+    assert len({text for epoch in range(3) for (text,) in shown(run, recipe, epoch)}) == 180
+
+
+def test_a_long_post_keeps_its_marked_sentence_and_is_dropped_with_none(
+    run, encoder, rated_file, tmp_path
+):
+    text = "Well the plan is fine\n" * 3 + "The mayor is stupid"
+    post = {"text": text, "abuse": 9, "part": "train"}
+    file = tiny.write_rows(tmp_path / "long.jsonl", [post, post | {"spans": [[66, 85]]}])
+    sources = {"rated": Source(file=rated_file, rows=0), "long": Source(file=file, longest=8)}
+    assert shown(run, tiny.recipe(encoder, sources=sources), 0) == [["the mayor is stupid"]]
 
 
 def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(
     run, encoder, rated_file, tmp_path, monkeypatch
 ):
-    trained_epochs = []
-    train_epoch = loop.Trainer._train_epoch
+    epochs, batches = [], Lessons.batches
 
-    def stop_once(trainer, epoch):
-        trained_epochs.append(epoch)
-        if len(trained_epochs) == 3:
+    def stop_once(lessons, epoch):
+        epochs.append(epoch)
+        if len(epochs) == 3:
             raise KeyboardInterrupt
-        train_epoch(trainer, epoch)
+        return batches(lessons, epoch)
 
-    monkeypatch.setattr(loop.Trainer, "_train_epoch", stop_once)
-    arguments = Sources([rated_file]), tiny.recipe(encoder), tmp_path
+    monkeypatch.setattr(Lessons, "batches", stop_once)
+    recipe = tiny.recipe(encoder, rated_file, epochs=4)
     with pytest.raises(KeyboardInterrupt):
-        train(*arguments)
-    resumed = train(*arguments)
-    assert trained_epochs == [0, 1, 2, 2, 3]
+        train(recipe, tmp_path)
+    resumed = train(recipe, tmp_path)
+    assert epochs[:5] == [0, 1, 2, 2, 3]
     torch.testing.assert_close(resumed.model().state_dict(), run.model().state_dict())
-
-
-def test_training_stops_early_and_keeps_the_best_epoch(encoder, rated_file, tmp_path, monkeypatch):
-    errors, seen = iter([0.5, 0.2, 0.3, 0.4, 0.1]), []
-
-    def scripted(model, outputs, posts):
-        seen.append(model.head[0].weight.clone())
-        return next(errors)
-
-    monkeypatch.setattr(loop, "calibrate", scripted)
-    run = train(Sources([rated_file]), tiny.recipe(encoder, epochs=9, patience=2), tmp_path)
-    assert run.outcome().validation_errors == [0.5, 0.2, 0.3, 0.4]
-    assert torch.equal(run.model().head[0].weight, seen[1])
-
-
-def test_heavier_rows_count_for_more(encoder, tmp_path):
-    rows = [f"the plan {n},[1],[0],1\nthe plan {n},[0],[0],9\n" for n in range(100)]
-    (tmp_path / "rated.csv").write_text("text,tox_codes_oc,tox_codes_ic,weight\n" + "".join(rows))
-    recipe = tiny.recipe(encoder, head="paper", epochs=8, learning_rate=1e-3)
-    model = train(Sources([tmp_path / "rated.csv"]), recipe, tmp_path / "run").model()
-    assert predict(model, ["the plan 7"]).item() == pytest.approx(0.1, abs=0.06)
 
 
 def test_a_folder_with_another_run_is_refused(run, encoder, rated_file):
     with pytest.raises(CccError, match="other data or settings"):
-        train(Sources([rated_file]), tiny.recipe(encoder, seed=1), run.folder)
+        train(tiny.recipe(encoder, rated_file, epochs=4, seed=1), run.folder)
+
+
+def test_heavier_rows_count_for_more(encoder, tmp_path):
+    rows = [f"the plan {n},true,1\nthe plan {n},false,9\n" for n in range(100)]
+    (file := tmp_path / "posts.csv").write_text("text,removed,weight\n" + "".join(rows))
+    model = train(tiny.recipe(encoder, file), tmp_path / "run").model()
+    (sentences,) = model.embed(["the plan 700"]).values()
+    assert model.post(sentences)["abuse"].item() == pytest.approx(0.1, abs=0.06)
+
+
+def test_it_learns_that_agreeing_is_as_bad_as_the_parent(
+    ccc_model, encoder, tmp_path, few_resamples
+):
+    posts = tiny.write_posts(tmp_path / "posts.jsonl")
+    replies = tiny.write_replies(tmp_path / "replies.jsonl")
+    run = train(tiny.recipe(encoder, posts, replies, epochs=3), tmp_path / "run")
+    export(run, tmp_path / "bundle", "thread")
+    found = figures(ccc_model("evaluate", tmp_path / "bundle", "--corpus", replies, "--json")[1])
+    true, shuffled = found["replies: AUC of in_context"], found["replies: with parents shuffled"]
+    assert true["value"] > 97 > 90 > shuffled["value"]
+    assert true["posts"] == sum(post.part == "test" for post in read_examples(replies))
+
+
+def test_a_recipe_teaches_another_language_in_a_pruned_vocabulary(
+    ccc_model, tmp_path, monkeypatch, few_resamples, few_written_posts
+):
+    monkeypatch.setattr("ccc_export.model.vocabulary._common_words", lambda _: {})
+    encoder = tiny.build_multilingual_encoder(tmp_path / "encoder")
+    posts = tiny.write_posts(tmp_path / "es.jsonl", calm=["bueno"], rude=["tonto"], lang="es")
+    (recipe := tmp_path / "recipe.toml").write_text(MULTILINGUAL.format(encoder=encoder))
+    run, bundle = tmp_path / "run", tmp_path / "bundle"
+    assert ccc_model("train", tmp_path, "--recipe", recipe, "--out", run)[0] == 0
+    assert ccc_model("export", run, "--out", bundle)[0] == 0
+
+    scorer = OnnxScorer(bundle)
+    assert scorer.languages == ["es", "en"]
+    assert scorer.read("yes", "tonto").scores.by_name().keys() == set(scorer.manifest.outputs)
+    pieces = (bundle / "tokenizer.json").read_text()
+    assert "tonto" in pieces and "suomi" not in pieces
+    found = figures(ccc_model("evaluate", bundle, "--corpus", posts, "--json")[1])
+    assert found["es, es: AUC of toxicity"]["value"] > 97
+    assert found["es, es: other posts flagged, %"]["value"] < 20
+
+    before, after = AutoModel.from_pretrained(encoder), Run(run).model().sentence.encoder
+    layers = zip(before.encoder.layer, after.encoder.layer, strict=True)
+    assert [a.output.dense.weight.equal(b.output.dense.weight) for a, b in layers] == [True, False]
+    old, new = (Tokenizer.from_file(str(each / "tokenizer.json")) for each in (encoder, bundle))
+    assert torch.equal(
+        before.get_input_embeddings().weight[old.token_to_id("▁tonto")],
+        after.get_input_embeddings().weight[new.token_to_id("▁tonto")],
+    )
+
+
+def test_pruning_keeps_a_languages_common_words_with_no_post_in_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(vocabulary, "_UNTESTED", {})
+    monkeypatch.setattr(vocabulary, "_COMMON_WORDS", 200)
+    folder = tiny.build_multilingual_encoder(tmp_path)
+    pruned, kept = vocabulary.prune(
+        Tokenizer.from_file(str(folder / "tokenizer.json")), 6, ["es"], {}
+    )
+    assert (len(kept), pruned.encode("no bueno").tokens) == (6, ["<s>", "▁no", "▁bueno", "</s>"])

@@ -10,6 +10,7 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from ccc_export.data.example import Example, Ratings
 from ccc_export.package.export import export
 from ccc_export.train.recipe import Recipe, sources_of
 from ccc_export.train.train import train
@@ -59,6 +60,16 @@ def _saved(tokenizer: Tokenizer, folder: Path) -> Path:
     return folder
 
 
+def rated(text, parent, alone, in_context, weight=1) -> Example:
+    ratings = Ratings(alone, in_context)
+    return Example(text, ratings.labels(), parent, weight=weight, ratings=ratings)
+
+
+def write_rows(path: Path, rows) -> Path:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
 def write_rated_posts(path: Path) -> Path:
     """300 posts. Those with a rude word look toxic alone and harmless in context."""
     rng = random.Random(0)
@@ -75,27 +86,28 @@ def write_rated_posts(path: Path) -> Path:
 
 def write_replies(path: Path) -> Path:
     """A reply is abusive if it says yes to a rude parent."""
-    with path.open("w") as file:
-        for answer, subject, verdict in itertools.product(("yes", "no"), SUBJECTS, CALM + RUDE):
-            for opening in OPENINGS:
-                row = {
-                    "text": f"{answer} {opening} about the {subject} {answer}",
-                    "parent": f"the {subject} is {verdict} {opening}",
-                    "parent_toxicity": int(verdict in RUDE),
-                    "stance": "agrees" if answer == "yes" else "disagrees",
-                    "in_context": int(answer == "yes" and verdict in RUDE),
-                    "group": f"{opening} {subject}",
-                }
-                print(json.dumps(row), file=file)
-    return path
+    crossed = itertools.product(("yes", "no"), SUBJECTS, CALM + RUDE, OPENINGS)
+    rows = (
+        {
+            "text": f"{answer} {opening} about the {subject} {answer}",
+            "parent": f"the {subject} is {verdict} {opening}",
+            "parent_toxicity": int(verdict in RUDE),
+            "stance": "agrees" if answer == "yes" else "disagrees",
+            "in_context": int(answer == "yes" and verdict in RUDE),
+            "group": f"{opening} {subject}",
+        }
+        for answer, subject, verdict, opening in crossed
+    )
+    return write_rows(path, rows)
 
 
-def write_posts(path: Path, calm: list[str], rude: list[str], lang: str) -> Path:
-    with path.open("w") as file:
-        for words in itertools.product(OPENINGS, SUBJECTS, SUBJECTS, calm + rude):
-            row = {"text": " ".join(words), "toxicity": int(words[-1] in rude), "lang": lang}
-            print(json.dumps(row), file=file)
-    return path
+def write_posts(path: Path, label="toxicity", answers=(0, 1), calm=CALM, rude=RUDE, **fields):
+    """Posts with one label, which has the second of `answers` where the last word is rude."""
+    rows = (
+        {"text": f"{opening} the {subject} is {word}", label: answers[word in rude], **fields}
+        for opening, subject, word in itertools.product(OPENINGS, SUBJECTS, calm + rude)
+    )
+    return write_rows(path, rows)
 
 
 def recipe(encoder: Path, *files: Path, **changes) -> Recipe:
@@ -111,6 +123,6 @@ def flags(encoder: Path) -> list:
 
 def build_bundle(folder: Path, seed: int = 0) -> Path:
     """Train and export under `folder`. Each seed gives a model with another name."""
-    encoder, rated = build_encoder(folder / "encoder"), write_rated_posts(folder / "rated.csv")
-    export(train(recipe(encoder, rated, seed=seed), folder / "run"), folder / "bundle", "tiny")
+    encoder, posts = build_encoder(folder / "encoder"), write_rated_posts(folder / "rated.csv")
+    export(train(recipe(encoder, posts, seed=seed), folder / "run"), folder / "bundle", "tiny")
     return folder / "bundle"

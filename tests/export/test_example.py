@@ -1,11 +1,11 @@
 import pytest
 
-from ccc_export.data.posts import RatedPost, standard_error
+from ccc_export.data.example import Ratings, _standard_error, digest, draw_part
 
 
 def test_standard_error_uses_the_sample_deviation():
     # Squares about the mean sum to 0.8, so the variance is 0.2 and the error √(0.2 / 5).
-    assert standard_error((1, 0, 0, 0, 0)) == pytest.approx(0.2)
+    assert _standard_error((1, 0, 0, 0, 0)) == pytest.approx(0.2)
 
 
 @pytest.mark.parametrize(
@@ -24,5 +24,16 @@ def test_standard_error_uses_the_sample_deviation():
     ],
 )
 def test_labels_match_cases_worked_by_hand(alone, in_context, delta, sensitive, flip):
-    post = RatedPost("text", "parent", alone, in_context)
-    assert (post.delta, post.sensitive, post.flip) == (pytest.approx(delta), sensitive, flip)
+    labels = Ratings(alone, in_context).labels()
+    assert labels["delta"] == pytest.approx(delta)
+    assert (labels["sensitivity"], labels["flip"]) == (sensitive, flip)
+
+
+def test_a_posts_part_is_fixed_by_its_text():
+    # Changing these would move the test posts of every existing model into training.
+    assert list(map(draw_part, ("a", " A\n", "b", "c"))) == ["train", "train", "validation", "test"]
+
+
+def test_a_digest_is_fixed_by_its_text():
+    # Changing it would part the committed labels from their posts.
+    assert digest(" A\n") == digest("a") == "ca978112ca1bbdca"

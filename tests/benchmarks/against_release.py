@@ -20,7 +20,6 @@ def measure(lines, release):
         for name, given, flags, code in (
             ("first release", stretch, (), release),
             ("default", stretch, (), None),
-            ("fast", stretch, ("--model", "fast"), None),
             ("multilingual", stretch, ("--model", "multilingual"), None),
         ):
             seconds[name] += route(given, *flags, code=code).seconds

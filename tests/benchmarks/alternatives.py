@@ -1,15 +1,15 @@
 """What a user would pick instead: bert-base, as Detoxify fine-tuned it for toxicity."""
 
+import numpy as np
+import onnx
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from ccc_core.model.manifest import Windows
-from ccc_core.model.reader import Reader
 from ccc_core.model.runtime import Graph
 from ccc_core.model.windows import WindowCutter
-from ccc_export.packaging.graph import count_operators, to_int8, to_onnx
-from ccc_export.training.network import Bertr
-from ccc_export.training.recipe import Recipe
+from ccc_export.package.attention import fuse_attention
+from ccc_export.package.graph import fused_to_onnx, quantised
 
 MODEL = "unitary/toxic-bert"
 
@@ -26,23 +26,27 @@ def under_transformers():
     return toxicity
 
 
-class _Exportable(Bertr):
+class _Exportable(torch.nn.Module):
     def __init__(self, model):
-        super().__init__(model.bert, None, Recipe())
-        self.head = model.classifier
+        super().__init__()
+        self.model = model
+        fuse_attention(model.bert)
 
-    def read_out(self, tokens, mask):
-        return self.head(self.encoder.pooler(tokens))
-
-    def graph_outputs(self, outputs):
-        return {"toxicity": outputs[:, 0]}
+    def forward(self, ids):
+        return {"toxicity": self.model(input_ids=ids).logits[:, 0]}
 
 
 def as_fused_int8():
     """Exported as our own models are. Of a post over 512 tokens it reads every window."""
     model = AutoModelForSequenceClassification.from_pretrained(MODEL, attn_implementation="eager")
-    exported = to_int8(to_onnx(_Exportable(model).eval()))
-    assert count_operators(exported)["QAttention"] == model.config.num_hidden_layers
+    exported = quantised(fused_to_onnx(_Exportable(model), model.config))
+    operators = [node.op_type for node in onnx.load_from_string(exported).graph.node]
+    assert operators.count("QAttention") == model.config.num_hidden_layers
     tokenizer = AutoTokenizer.from_pretrained(MODEL).backend_tokenizer.to_str().encode()
-    reader = Reader(WindowCutter(tokenizer, Windows(length=512, overlap=0)), Graph(exported))
-    return lambda text: reader.read(text).scores.toxicity
+    cutter, graph = WindowCutter(tokenizer, Windows(length=512, overlap=0)), Graph(exported)
+
+    def toxicity(text):
+        windows = (np.array([ids], np.int64) for ids in cutter.cut(text))
+        return max(graph.run(input_ids=ids)["toxicity"].item() for ids in windows)
+
+    return toxicity

@@ -39,6 +39,8 @@ KINDS = {
     "Hangul": (["\ud55c ", "\uae00 "], "markdown"),
     "ligatures that expand": (["\ufdfa", "\ufdfb "], "markdown"),
     "disguised words": (["m0r0n ", "a b c, ", "f**k ", "\u0441at "], "markdown"),
+    # Each sentence is a call of the encoder.
+    "short sentences": (["Go on. ", "Do it! ", "Why not? "], "markdown"),
     "dense Markdown": (["*a* ", "[b](c) ", "`d`", "<i>"], "markdown"),
     "dense HTML": (["<b>a", "</b>!", "<p>", "<x", "&#1;"], "html"),
 }

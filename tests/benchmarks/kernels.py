@@ -49,7 +49,7 @@ def operators(events):
     with tempfile.TemporaryDirectory() as folder:
         options.intra_op_num_threads, options.enable_profiling = 1, True
         options.profile_file_prefix = f"{folder}/profile"
-        session = scorer._reader._graph._session = onnxruntime.InferenceSession(
+        session = scorer._reader._graphs.sentence._session = onnxruntime.InferenceSession(
             DEFAULT_BUNDLE / "model.onnx", options, disabled_optimizers=["SkipLayerNormFusion"]
         )
         Router(scorer).route(events)

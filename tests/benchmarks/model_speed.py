@@ -31,16 +31,13 @@ def measure(posts):
                 scores[name][turn::ROUNDS] = list(map(score, texts[turn::ROUNDS]))
                 seconds[name] = seconds.get(name, 0) + time.process_time() - started
             # A share of the posts would drown in the start-up's noise, so each turn routes all.
-            for name, flags, code in (
-                ("ccc route, first release", (), release),
-                ("ccc route --model fast", ("--model", "fast"), None),
-                ("ccc route", (), None),
-            ):
-                spent, output = route(lines, *flags, code=code)
-                spent -= route([], *flags, code=code).seconds
+            for name, code in (("ccc route, first release", release), ("ccc route", None)):
+                spent, output = route(lines, code=code)
+                spent -= route([], code=code).seconds
                 seconds[name] = seconds.get(name, 0) + spent / ROUNDS
                 scores[name] = [json.loads(line)["scores"]["toxicity"] for line in output]
-    is_toxic, slowest = [post.toxicity >= 0.5 for post in posts], next(iter(seconds.values()))
+    is_toxic = [post.labels["toxicity"] >= 0.5 for post in posts]
+    slowest = next(iter(seconds.values()))
     return {
         "processor": processor(),
         "model": OnnxScorer().name,

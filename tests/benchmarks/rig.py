@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 import psutil
 
-from ccc_export.data.files import read_toxicity
-from ccc_export.data.splits import part_of
+from ccc_export.data.reader import read_examples
 from tests.support import CCC, environment
 from tests.support.brokers import embedded_broker
 from tests.support.forum import Forum
@@ -59,7 +58,7 @@ def processor():
 
 def unseen_posts(file):
     """The test part of a file of posts that were rated alone."""
-    return [post for post in read_toxicity([Path(file)]) if part_of(post) == "test"]
+    return [post for post in read_examples(Path(file)) if post.part == "test"]
 
 
 def as_lines(texts):

@@ -10,6 +10,7 @@ from pathlib import Path
 import confluent_kafka as kafka
 
 from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
+from ccc_core.model.sentence_reader import read_sentences
 from ccc_core.model.windows import WindowCutter
 from tests.benchmarks.rig import cpu_seconds, fresh_forum, resident_mb, route_seconds
 from tests.support import eventually
@@ -64,10 +65,10 @@ def latencies(forum, events, rate):
     return seconds
 
 
-def of_one_window(events):
+def of_one_sentence(events):
     scorer = OnnxScorer()
     cutter = WindowCutter((DEFAULT_BUNDLE / "tokenizer.json").read_bytes(), scorer.manifest.windows)
-    return [event for event in events if len(cutter.cut(event["text"])) == 1]
+    return [event for event in events if len(read_sentences(cutter, event["text"])[0]) == 1]
 
 
 def percentiles_ms(seconds):
@@ -104,7 +105,7 @@ def measure(events_file):
         "worker_share_of_route": sum(route_cpu) / sum(worker_cpu),
         "top_rate_per_second": top_rate,
         "ms_at_half_rate": percentiles_ms(waits.values()),
-        "ms_for_one_window": percentiles_ms([waits[each["id"]] for each in of_one_window(paced)]),
+        "ms_for_one_sentence": percentiles_ms(waits[each["id"]] for each in of_one_sentence(paced)),
         "time_at_ten_times_the_events": long_wall / statistics.mean(walls),
         "worker_resident_mb": memory,
         "worker_start_seconds": worker_start,

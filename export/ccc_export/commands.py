@@ -71,12 +71,8 @@ def train(
     max_tokens: MaxTokens = None,
     toxicity_rows: ToxicityRows = None,
     seed: int | None = None,
-    # It is part of the stable interface.
-    head: Annotated[str, Option(hidden=True)] = "multitask",
 ) -> None:
     """Fine-tune an encoder to say what a moderator would act on, alone and under the parent."""
-    if head not in ("multitask", "thread"):
-        raise CccError("--head: train has one head; `ccc-model study` fits the paper's")
     if recipe and not (len(data) == 1 and data[0].is_dir()):
         raise CccError("with --recipe, DATA is the one folder in which its files lie")
     base = read_recipe(recipe, data[0]) if recipe else Recipe()

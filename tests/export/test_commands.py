@@ -81,7 +81,6 @@ def test_the_written_posts_teach_what_a_file_does_not(routed, tmp_path, few_writ
         ("train {data} --out run --epochs 0", "--epochs"),
         ("train {data} --out run --encoder {encoder} --max-tokens 128", "64 tokens at most"),
         ("train {data} --out run --encoder .", "cannot load the encoder"),
-        ("train {data} --out run --head paper", "`ccc-model study` fits the paper's"),
         ("train {data} {data} --out run", "rated is taken"),
         ("train {data} --out run --recipe absent.toml", "DATA is the one folder"),
         ("train . --out run --recipe absent.toml", "cannot read absent.toml"),

@@ -18,8 +18,9 @@ FEATURES = (
 
 # No score is ever quite 1, so a threshold of 1 turns a rule off.
 _SUREST = 9.0
-# How fast a sentence's hold on its post's score fades, once it would not be flagged alone.
-_FADING = 4.0
+# From this logit a sentence's score is its post's at least, and below it that hold fades fast.
+# Raters of tone do weigh the rest of a post, so for them the sentence has to be surer.
+_HOLDS_FROM, _FADING = [0.0 if name == "abuse" else 2.0 for name in SCORES], 4.0
 _UNEXCUSED = [OUTPUTS.index(name) for name in ("abuse", "threat")]
 
 
@@ -28,7 +29,7 @@ def columns(*names: str) -> list[int]:
 
 
 class PostHead(nn.Module):
-    """Each score is linear in the post's features, and its worst sentence sets a floor to a harm."""
+    """Each score is linear in the post's features. Its worst sentence sets a floor."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,7 +41,7 @@ class PostHead(nn.Module):
         features = self.features(sentences)
         whole, alone = self._logits(features), self._logits(self._each_alone(sentences))
         worst = alone.amax(dim=0, keepdim=True)
-        logits = torch.maximum(whole, worst - _FADING * (-worst).relu())
+        logits = torch.maximum(whole, worst - _FADING * (torch.tensor(_HOLDS_FROM) - worst).relu())
         whole_scores = dict(zip(SCORES, whole.unbind(dim=1), strict=True))
         return dict(zip(SCORES, logits.sigmoid().unbind(dim=1), strict=True)) | {
             "delta": whole_scores["delta"].clamp(-1, 1),

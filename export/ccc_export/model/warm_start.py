@@ -18,14 +18,14 @@ _PROJECTIONS = ("query", "key", "value")
 
 @torch.no_grad()
 def warm_start(model: SentenceEncoder, encoder: str, folder: Path) -> None:
-    """The head of a bundle before format 4 has other outputs, and is left behind."""
+    """Of a bundle before format 4 only the encoder fits."""
     bundle = Bundle.read(folder)
     # An earlier release wrote the whole path of a local encoder.
     if encoder not in (bundle.manifest.encoder, Path(bundle.manifest.encoder).name):
         raise CccError(f"{folder} was made from {bundle.manifest.encoder}: pass that as --encoder")
     weights = _weights(onnx.load_from_string(bundle.files[MODEL_FILE]).graph)
-    for name, parameter in model.named_parameters():
-        if ".pooler." in name or (name.startswith("head.") and not bundle.manifest.cut_offs):
+    for name, parameter in (*model.named_parameters(), ("words.table", model.words.table)):
+        if ".pooler." in name or not (name.startswith("encoder.") or bundle.manifest.cut_offs):
             continue
         if name not in weights or weights[name].shape != parameter.shape:
             raise CccError(f"cannot start from {folder}: its {name} is absent or of another size")

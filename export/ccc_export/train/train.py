@@ -34,10 +34,12 @@ def train(recipe: Recipe, folder: Path) -> Run:
     claim(folder, plan.model_dump(mode="json"))
     if run.finished:
         return run
-    fit_words(model, corpus, recipe)
+    inherits = bool(recipe.start_from and read_manifest(recipe.start_from).cut_offs)
+    if not inherits:
+        fit_words(model, corpus, recipe)
     fit(Loss(model.sentence, corpus), lessons.batches, recipe, run.checkpoint)
     taught = {name for batch in lessons.batches(0) for each in batch for name in each.labels}
-    if not (recipe.start_from and read_manifest(recipe.start_from).cut_offs):
+    if not inherits:
         model.sentence.keep_only(taught)
     calibrate(model.eval(), corpus, recipe)
     natural = corpus.natural(corpus.validation) or corpus.validation

@@ -4,10 +4,10 @@ from ccc_core.errors import CccError
 from ccc_core.formats import reader
 from ccc_core.model.scores import Scores
 from ccc_core.records import Decision, RoutingRecord, Withdrawal, read_record
-from ccc_core.records.standing import standing_decisions, supersedes
 from ccc_core.router import Router
 from ccc_core.routing.policy import Policy
 from ccc_core.routing.policy_file import read_policy
+from ccc_core.standing import standing_decisions, supersedes
 
 __all__ = [
     "CccError",

@@ -11,17 +11,17 @@ from ccc_core.errors import BadRecord
 from ccc_core.events.event import Markup
 from ccc_core.events.languages import language_code
 from ccc_core.events.parsing import Format
+from ccc_core.markup import read_post
 from ccc_core.model import OnnxScorer
 from ccc_core.model.bundle import multilingual_bundle
 from ccc_core.model.deferred import DeferredScorer
 from ccc_core.model.scores import Scorer, Scores
 from ccc_core.records import DeadLetter, Decision, RoutingRecord
-from ccc_core.records.standing import standing_decisions
 from ccc_core.routing.local import route_lines
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy import Policy
 from ccc_core.routing.reading import Models, with_languages
-from ccc_core.text import read_post
+from ccc_core.standing import standing_decisions
 
 
 class Router:

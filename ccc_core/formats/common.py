@@ -4,7 +4,7 @@ import re
 from typing import Any, NoReturn
 
 from ccc_core.errors import BadRecord, MissingField
-from ccc_core.text import literal
+from ccc_core.markup import literal
 
 # Where a time may not be null, databases write "never" as the year 0, the year 1 or 1970.
 _UNSET = re.compile(

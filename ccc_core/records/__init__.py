@@ -1,4 +1,4 @@
-"""What we publish, and the rule by which a consumer reads it."""
+"""What we publish."""
 
 from ccc_core.records.dead_letters import DeadLetter
 from ccc_core.records.decisions import Decision, RoutingRecord, Withdrawal, read_record

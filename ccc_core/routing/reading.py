@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ccc_core.markup import Post
 from ccc_core.model.scores import Reading, Scorer
-from ccc_core.text import Post
 from ccc_core.text.language import Language, in_thread, language_of
 
 

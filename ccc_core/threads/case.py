@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal, Self
 
+from ccc_core.markup import Post, Reading, read, read_with_links
 from ccc_core.records.decisions import Ancestor, Context, Status, fingerprint
-from ccc_core.text import Post, Reading, read, read_with_links
 from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.threads.ancestors import Excerpt, find_ancestors
 from ccc_core.threads.cache import Cache, Comment, SeenParent

@@ -17,7 +17,7 @@ from confluent_kafka.admin import AdminClient
 from prometheus_client.parser import text_string_to_metric_families
 
 from ccc_core.records import DeadLetter, read_record
-from ccc_core.records.standing import standing_decisions
+from ccc_core.standing import standing_decisions
 from ccc_stream.embedded import free_port
 from ccc_stream.kafka.names import Names
 from ccc_stream.kafka.provision import provision

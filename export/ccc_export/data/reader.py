@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ccc_core.errors import CccError, explain
 from ccc_core.events.event import Markup
 from ccc_core.events.languages import language_code
-from ccc_core.text import read_post
+from ccc_core.markup import read_post
 from ccc_export.data.example import CHANCES, Example, Labels, Part, Ratings, draw, draw_part
 from ccc_export.data.table import number, plain_text, read_table, read_text
 

@@ -9,10 +9,10 @@ import typer
 from ccc_core.errors import CccError
 from ccc_core.model import DEFAULT_BUNDLE, recalibrate
 from ccc_core.records import DeadLetter, Decision
-from ccc_core.records.standing import standing_decisions
 from ccc_core.routing.local import route_lines
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy import Policy
+from ccc_core.standing import standing_decisions
 from ccc_stream.cli.options import EventsFile
 from ccc_stream.settings import InputSettings, ModelSettings
 from ccc_stream.terminal import lines_with_progress, printable

@@ -12,8 +12,8 @@ from rich.text import Text
 from ccc_core.events.files import open_events
 from ccc_core.formats import read_file
 from ccc_core.records import Decision, read_record
-from ccc_core.records.standing import standing_decisions
 from ccc_core.routing.local import live_cases
+from ccc_core.standing import standing_decisions
 from ccc_stream.cli.console import require_console_extra
 from ccc_stream.cli.dead_letters import print_by_cause
 from ccc_stream.demo import SAMPLE_THREADS

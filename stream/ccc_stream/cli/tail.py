@@ -10,7 +10,7 @@ from rich.text import Text
 from ccc_core.errors import CccError
 from ccc_core.model.scores import Scores
 from ccc_core.records.decisions import REASONS_IN_WORDS, Decision, RoutingRecord, read_record
-from ccc_core.records.standing import precedence
+from ccc_core.standing import precedence
 from ccc_stream.kafka.names import Names
 from ccc_stream.settings import ClusterSettings
 from ccc_stream.terminal import (

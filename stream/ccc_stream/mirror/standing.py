@@ -1,7 +1,7 @@
 """The consumer's rule, on a file's `standing` table."""
 
 from ccc_core.records import RoutingRecord
-from ccc_core.records.standing import precedence
+from ccc_core.standing import precedence
 from ccc_stream.mirror.database import Database
 
 

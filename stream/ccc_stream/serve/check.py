@@ -12,11 +12,11 @@ from ccc_core.events.parsing import Format, load_json, native
 from ccc_core.formats.reading import own_site
 from ccc_core.records import Decision, RoutingRecord, Withdrawal
 from ccc_core.records.decisions import why
-from ccc_core.records.standing import supersedes
 from ccc_core.rollout.lineup import Lineup
 from ccc_core.routing.destinations import address
 from ccc_core.routing.local import join_lines
 from ccc_core.routing.pipeline import Outcome, Pipeline
+from ccc_core.standing import supersedes
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import Step
 from ccc_stream.labels import language_labels

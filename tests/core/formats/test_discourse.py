@@ -1,7 +1,7 @@
 import pytest
 
 from ccc_core import Policy, Router, reader
-from ccc_core.text import read_post
+from ccc_core.markup import read_post
 from tests.support.events import delete_thread, erase
 from tests.support.scorers import KeywordScorer
 from tests.support.sources import discourse_post, parsed

@@ -10,7 +10,7 @@ from ccc_core import CccError, Policy, Router, reader
 from ccc_core.errors import BadRecord
 from ccc_core.events.files import open_events
 from ccc_core.formats import read_file
-from ccc_core.text import read_post
+from ccc_core.markup import read_post
 from ccc_core.text.disguises import undisguise
 from tests.support.scorers import KeywordScorer
 from tests.support.sources import CASES, events_of, parsed

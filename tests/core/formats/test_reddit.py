@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from ccc_core.errors import BadRecord
-from ccc_core.text import read_post
+from ccc_core.markup import read_post
 from tests.support.sources import CASES, events_of, parsed, samples
 
 WRAPPED, REPLY, _ = samples("reddit")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ccc_core.text import read_post
+from ccc_core.markup import read_post
 from ccc_core.text.sentences import sentence_spans
 
 FRAGMENTS = [*".!?…。\"“”')> \t\n\r\xa0🌻", "\n\n", "Dr.", "e.g.", "word", "Two words", "語"]

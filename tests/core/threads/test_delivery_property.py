@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from ccc_core import limits
 from ccc_core.events.envelope import Arrival, Source
 from ccc_core.events.event import ERASURES, Event
-from ccc_core.records.standing import standing_decisions
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy import Policy
+from ccc_core.standing import standing_decisions
 from ccc_core.threads.cache import Cache, comment_key
 from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import join

@@ -10,8 +10,8 @@ from ccc_core import Policy, Router
 from ccc_core.events.envelope import Arrival, Source, Truncation
 from ccc_core.events.event import Event
 from ccc_core.formats import reader
-from ccc_core.records.standing import standing_decisions
 from ccc_core.routing.pipeline import Pipeline
+from ccc_core.standing import standing_decisions
 from ccc_core.threads.cache import Cache, Expiry, comment_ids
 from ccc_core.threads.join import join
 from ccc_core.threads.truncation import truncate

@@ -3,9 +3,9 @@ import time
 
 import pytest
 
+from ccc_core.markup import read_post
 from ccc_core.model.scores import Attributes, Scores
 from ccc_core.records.decisions import Context
-from ccc_core.text import read_post
 from ccc_stream.console.store.assignments import HOLD_SECONDS
 from tests.stream.console.records import decision, scored, withdrawal
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from ccc_core.errors import CccError
 from ccc_core.records.decisions import ROUTES
-from ccc_core.records.standing import standing_decisions
+from ccc_core.standing import standing_decisions
 from ccc_stream.console.store import queue
 from ccc_stream.console.store.database import sweep
 from ccc_stream.console.store.file import open_database

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 
 from ccc_core.records import read_record
-from ccc_core.records.standing import standing_decisions
+from ccc_core.standing import standing_decisions
 from tests.support import ccc
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from ccc_core.records import Withdrawal, read_record
-from ccc_core.records.standing import standing_decisions
+from ccc_core.standing import standing_decisions
 from tests.support import TINY_BUNDLE, ccc, data_file, eventually
 from tests.support.events import CALM, RUDE, chains, comment, delete, minute
 

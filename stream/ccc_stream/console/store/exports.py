@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ccc_core.markup.passages import without_quotes
 from ccc_core.records import Decision
 from ccc_core.records.verdicts import Verdict
-from ccc_core.text.passages import without_quotes
 from ccc_stream.console.store.database import Database
 
 _TEXT = "The post, without the passages that it quotes."

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from ccc_core import limits
 from ccc_core.events.languages import language_code
+from ccc_core.markup import Post, read_post
 from ccc_core.model.scores import Reading, Scorer
 from ccc_core.rollout.lineup import Lineup
 from ccc_core.routing.reading import Models, Passage, with_languages
-from ccc_core.text import Post, read_post
 from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.text.spans import Span, sentences, utf16_length
 from ccc_stream.serve.perspective import messages

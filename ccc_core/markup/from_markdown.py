@@ -7,9 +7,9 @@ from typing import Any
 
 import pyromark
 
-from ccc_core.text.from_html import aside, html_pieces
-from ccc_core.text.passages import PARAGRAPH, Link, Piece, QuoteMark
-from ccc_core.text.stand_ins import StandIns
+from ccc_core.markup.from_html import aside, html_pieces
+from ccc_core.markup.passages import PARAGRAPH, Link, Piece, QuoteMark
+from ccc_core.markup.stand_ins import StandIns
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 _INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image", "Item")

@@ -6,10 +6,10 @@ Each is swapped for a number. Only the parser can tell which lie in code, and so
 import re
 from collections.abc import Iterable, Iterator
 
-from ccc_core.text.chat_tokens import TOKEN, token_pieces
-from ccc_core.text.from_bbcode import NAMES, TAG, Tag, without_tags
-from ccc_core.text.from_html import KNOWN_TAG
-from ccc_core.text.passages import Aside, Link, Piece
+from ccc_core.markup.chat_tokens import TOKEN, token_pieces
+from ccc_core.markup.from_bbcode import NAMES, TAG, Tag, without_tags
+from ccc_core.markup.from_html import KNOWN_TAG
+from ccc_core.markup.passages import Aside, Link, Piece
 
 _AUTOLINK = r"<https?://[^\s<>]*+>"
 _MARK = re.compile(

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
-from ccc_core.text.from_html import aside
-from ccc_core.text.passages import PARAGRAPH, Aside, Link, Piece, QuoteMark
-from ccc_core.text.tag_values import speaker, words_in
+from ccc_core.markup.from_html import aside
+from ccc_core.markup.passages import PARAGRAPH, Aside, Link, Piece, QuoteMark
+from ccc_core.markup.tag_values import speaker, words_in
 
 _VERBATIM = ("code", "php", "html", "icode", "c", "noparse", "plain")
 _IMAGES = ("img", "attach")

@@ -7,10 +7,10 @@ No XML parser reads it, because a parent's text is cut short, and a post may onl
 import re
 from collections.abc import Iterator
 
-from ccc_core.text.from_bbcode import BEFORE, BLOCKS, NAMES, TAG, Tag, unescape
-from ccc_core.text.from_html import aside, html_pieces
-from ccc_core.text.passages import PARAGRAPH, Aside, Link, Piece, QuoteMark
-from ccc_core.text.tag_values import speaker, words_in
+from ccc_core.markup.from_bbcode import BEFORE, BLOCKS, NAMES, TAG, Tag, unescape
+from ccc_core.markup.from_html import aside, html_pieces
+from ccc_core.markup.passages import PARAGRAPH, Aside, Link, Piece, QuoteMark
+from ccc_core.markup.tag_values import speaker, words_in
 
 _ROOT = re.compile(r'\s*+<[rt](?: xmlns:\w++="[^"<]*+")*+>')
 _NODE = re.compile(

@@ -3,9 +3,9 @@
 import re
 from datetime import UTC, datetime
 
-from ccc_core.text.from_bbcode import unescape
-from ccc_core.text.passages import Link, Piece
-from ccc_core.text.tag_values import words_in
+from ccc_core.markup.from_bbcode import unescape
+from ccc_core.markup.passages import Link, Piece
+from ccc_core.markup.tag_values import words_in
 
 # Without a digit, an id of Slack's could be a shout.
 _ID = r"(?:[0-9]++|[BCDGSUW](?=[A-Z]{0,14}[0-9])[A-Z0-9]{2,15}+)"

@@ -2,7 +2,7 @@
 
 import re
 
-from ccc_core.text.passages import Aside
+from ccc_core.markup.passages import Aside
 
 _COLOURS = (
     "(?:dark|light|medium|pale|deep|dim|hot)?"

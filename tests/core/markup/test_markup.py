@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ccc_core import Policy, Router, limits
-from ccc_core.text import literal, read_post, read_with_links
+from ccc_core.markup import literal, read_post, read_with_links
 from tests.support.events import comment
 from tests.support.scorers import KeywordScorer
 

@@ -4,7 +4,7 @@ import pytest
 
 from ccc_core.model.scores import Scores
 from ccc_core.records.decisions import Context, Decision, Withdrawal
-from ccc_core.records.standing import standing_decisions
+from ccc_core.standing import standing_decisions
 
 
 def record(route, revision):

@@ -3,7 +3,7 @@
 import re
 from html.parser import HTMLParser
 
-from ccc_core.text.passages import PARAGRAPH, Aside, Link, Piece, QuoteMark
+from ccc_core.markup.passages import PARAGRAPH, Aside, Link, Piece, QuoteMark
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|caption|center|details|div|dl|figcaption|figure|footer|"

@@ -3,7 +3,7 @@
 import pytest
 
 from ccc_core import limits
-from ccc_core.text import literal, read, read_post, read_with_links
+from ccc_core.markup import literal, read, read_post, read_with_links
 from ccc_core.text.watchlist import Watchlist
 
 UID = "2kq8x1ab"

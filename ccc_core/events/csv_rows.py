@@ -1,18 +1,17 @@
 """CSV exports of comments, turned into the JSON that a forum would have published."""
 
-import csv
 import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 import orjson
 
-from ccc_core import limits
 from ccc_core.errors import CccError
-from ccc_core.storage.spreadsheet import Header, check_quotes, column_name, find_header
+from ccc_core.storage.spreadsheet import QUOTE_IT, find_header, rows_under
 
 _SPELLINGS_OF_NULL = {"", "null", "none", "nan", "na", "n/a", "\\n", "0000-00-00 00:00:00"}
 _ID_COLUMN = re.compile(r"(\w+_)?id")
@@ -38,7 +37,9 @@ def _names_events(columns: list[str]) -> bool:
 def read_table(file: io.BufferedReader) -> Iterator[tuple[int, bytes]]:
     text = io.TextIOWrapper(file, encoding="utf-8", newline="")
     try:
-        yield from _rows(text)
+        if not (header := find_header(text, _names_events)):
+            raise CccError(f"{file.name} has no header row with the columns id, thread_id and text")
+        yield from rows_under(header, text, file.name, partial(_as_json, header.columns))
     except UnicodeDecodeError:
         raise CccError(f"{file.name} is not UTF-8 text; save it as CSV UTF-8") from None
     finally:
@@ -46,41 +47,14 @@ def read_table(file: io.BufferedReader) -> Iterator[tuple[int, bytes]]:
             text.detach()
 
 
-def _rows(text: io.TextIOWrapper) -> Iterator[tuple[int, bytes]]:
-    if not (header := find_header(text, _names_events)):
-        raise CccError(f"{text.name} has no header row with the columns id, thread_id and text")
-    header_line, columns, separator, padded = header
-    if twice := {name for name in columns if name and columns.count(name) > 1}:
-        raise CccError(f"{text.name} has two columns named {min(twice)!r}")
-    csv.field_size_limit(limits.RECORD_BYTES)
-    rows = csv.reader(text, delimiter=separator, skipinitialspace=padded, strict=True)
-    number = header_line + 1
-    try:
-        for cells in rows:
-            if any(map(str.strip, cells)) and list(map(column_name, cells[:2])) != columns[:2]:
-                _check(cells, header)
-                yield number, orjson.dumps(_document(columns, cells))
-            number = header_line + rows.line_num + 1
-    except (csv.Error, ValueError) as error:
-        if isinstance(error, UnicodeDecodeError):
-            raise
-        raise CccError(f"{text.name}, line {number}: {error}") from None
-
-
-def _check(cells: list[str], header: Header) -> None:
-    """An unquoted separator cuts a post short, and the rest would never be read."""
-    check_quotes(cells, header.separator)
-    columns, advice = header.columns, "quote cells that hold the separator"
-    if len(cells) > len(columns):
-        raise ValueError(f"{len(cells)} cells under {len(columns)} columns; {advice}")
+def _as_json(columns: list[str], cells: list[str]) -> bytes:
+    # An unquoted separator cuts a post short, and the rest would never be read.
     for before, column, cell in zip(columns, columns[1:], cells[1:], strict=False):
         holds_no_words = not column or _ID_COLUMN.fullmatch(column)
         if holds_no_words and _TEXT_COLUMN.fullmatch(before) and _REST_OF_A_SENTENCE.match(cell):
-            raise ValueError(f"{before} seems to run on into the column {column!r}; {advice}")
-
-
-def _document(columns: list[str], cells: list[str]) -> dict[str, Any]:
-    return {name: _value(name, cell) for name, cell in zip(columns, cells, strict=False) if name}
+            raise ValueError(f"{before} seems to run on into the column {column!r}; {QUOTE_IT}")
+    named = zip(columns, cells, strict=False)
+    return orjson.dumps({name: _value(name, cell) for name, cell in named if name})
 
 
 def _value(column: str, cell: str) -> Any:

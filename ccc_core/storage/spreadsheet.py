@@ -2,12 +2,18 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple, TextIO
+from typing import NamedTuple, TextIO, TypeVar
 
+from ccc_core import limits
+from ccc_core.errors import CccError
+
+T = TypeVar("T")
+
+QUOTE_IT = "quote cells that hold the separator"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _SEPARATORS = ",;\t|"
 _LINES_BEFORE_HEADER = 20
@@ -37,7 +43,34 @@ def find_header(lines: Iterable[str], fits: Callable[[list[str]], bool]) -> Head
     return None
 
 
-def check_quotes(cells: list[str], separator: str) -> None:
+def rows_under(
+    header: Header, lines: Iterable[str], file: object, parse: Callable[[list[str]], T]
+) -> Iterator[tuple[int, T]]:
+    """Each row, with its line number. `parse` raises ValueError to refuse one."""
+    columns = header.columns
+    if twice := {name for name in columns if name and columns.count(name) > 1}:
+        raise CccError(f"{file} has two columns named {min(twice)!r}")
+    csv.field_size_limit(limits.RECORD_BYTES)
+    rows = csv.reader(
+        lines, delimiter=header.separator, skipinitialspace=header.padded, strict=True
+    )
+    number = header.line + 1
+    try:
+        for cells in rows:
+            # Files that were joined end to end repeat their header.
+            if any(map(str.strip, cells)) and list(map(column_name, cells[:2])) != columns[:2]:
+                _check_quotes(cells, header.separator)
+                if len(cells) > len(columns):
+                    raise ValueError(f"{len(cells)} cells under {len(columns)} columns; {QUOTE_IT}")
+                yield number, parse(cells)
+            number = header.line + rows.line_num + 1
+    except UnicodeDecodeError:
+        raise
+    except (csv.Error, ValueError) as error:
+        raise CccError(f"{file}, line {number}: {error}") from None
+
+
+def _check_quotes(cells: list[str], separator: str) -> None:
     """Many programs write tab-separated text unquoted, so a post's own quote can swallow rows."""
     for place, cell in enumerate(cells if separator == "\t" else ()):
         later = [line for line in cell.split("\n")[1:] if line.strip()]

@@ -1,6 +1,5 @@
-"""Reads a CSV file as people save it, and names a bad row by its line."""
+"""Tables of labelled posts, in which every row is whole."""
 
-import csv
 import io
 import re
 import unicodedata
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ccc_core.errors import CccError
-from ccc_core.storage.spreadsheet import check_quotes, find_header, inert
+from ccc_core.storage.spreadsheet import find_header, inert, rows_under
 
 T = TypeVar("T")
 Row = dict[str, str]
@@ -24,31 +23,20 @@ class _SemicolonRow(Row):
 
 def read_table(path: Path, required: Sequence[str], parse: Callable[[Row], T]) -> list[T]:
     """Parse each row below the header. `parse` raises ValueError to refuse one."""
-    lines = io.StringIO(read_text(path)).readlines()
+    lines = io.StringIO(read_text(path))
     if not (header := find_header(lines, lambda columns: set(required) <= set(columns))):
         raise CccError(f"{path} needs a header with the columns {', '.join(required)}")
-    line, columns, delimiter, padded = header
-    widest = len(columns)
-    while not columns[-1]:
-        columns.pop()
-    header_line = line
-    reader = csv.reader(
-        lines[header_line:], delimiter=delimiter, skipinitialspace=padded, strict=True
-    )
-    row_type = _SemicolonRow if delimiter == ";" else Row
-    parsed, unfilled = [], set(required)
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                if not len(columns) <= len(cells) <= widest or any(cells[len(columns) :]):
-                    raise ValueError(f"{len(cells)} cells under {len(columns)} columns")
-                check_quotes(cells, delimiter)
-                row = row_type(zip(columns, cells, strict=False))
-                parsed.append(parse(row))
-                unfilled = {column for column in unfilled if not row[column].strip()}
-            line = header_line + reader.line_num
-    except (ValueError, csv.Error) as error:
-        raise CccError(f"{path}, line {line + 1}: {error}") from error
+    width = max(place for place, name in enumerate(header.columns, start=1) if name)
+    row_type, unfilled = _SemicolonRow if header.separator == ";" else Row, set(required)
+
+    def whole(cells: list[str]) -> T:
+        if len(cells) < width or any(cells[width:]):
+            raise ValueError(f"{len(cells)} cells under {width} columns")
+        row = row_type(zip(header.columns[:width], cells, strict=False))
+        unfilled.difference_update(column for column in required if row[column].strip())
+        return parse(row)
+
+    parsed = [row for _, row in rows_under(header, lines, path, whole)]
     if not parsed:
         raise CccError(f"{path} has no rows")
     if unfilled:

@@ -1,20 +1,24 @@
-"""What the first release stored opens whole. That release itself wrote the samples."""
+"""What a release stored opens whole. The release of each format version wrote its samples."""
 
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
+from pydantic import TypeAdapter
 
 from ccc_core import Policy, standing_decisions
-from ccc_core.events.envelope import Arrival, Source
-from ccc_core.events.event import Event
+from ccc_core.events.envelope import Arrival, Source, Truncation
+from ccc_core.events.event import ERASURES, Event
 from ccc_core.rollout.comparison import compare
 from ccc_core.rollout.registry import Registry
 from ccc_core.rollout.trials import Trial
 from ccc_core.routing.pipeline import Pipeline
-from ccc_core.threads.cache import Cache, Expiry
+from ccc_core.threads.cache import Cache, Expiry, comment_ids
+from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import join
+from ccc_core.threads.truncation import truncate
+from ccc_stream.console.accounts import Accounts
 from ccc_stream.console.store import exports, history, queue, search, statistics, verdicts
 from ccc_stream.console.store.assignments import Assignments
 from ccc_stream.console.store.file import open_database
@@ -31,14 +35,22 @@ STORED = ROOT / "tests/fixtures/version_1"
 RELEASED_POLICY = Policy(review_budget=0.1, toxicity_threshold=0.5)
 
 
-def lines(name):
-    return (STORED / name).read_bytes().splitlines()
+def lines(name, version=1):
+    return (STORED.with_name(f"version_{version}") / name).read_bytes().splitlines()
 
 
 def standing_after(arrivals, store):
     cache = Cache(store, Expiry(clock=lambda: 1_796_119_300))
     pipeline = Pipeline(lambda _: KeywordScorer(), RELEASED_POLICY)
-    steps = [step for each in arrivals for step in join(cache, each, each.source.offset)]
+    steps = []
+    for each in arrivals:
+        if isinstance(each, Truncation):
+            steps += truncate(cache, each, comment_ids(store), each.source.offset)
+        elif each.event.action in ERASURES:
+            entries = sorted(entry for entry in store.items() if entry[0].startswith(b"c:"))
+            steps += erase(cache, each, entries, each.source.offset).steps
+        else:
+            steps += join(cache, each, each.source.offset)
     return standing_decisions(record for record, _ in addressed(pipeline, steps))
 
 
@@ -72,18 +84,26 @@ def test_records_that_wait_in_the_thread_keyed_topic_are_routed_under_their_rele
     assert queued == {key: standing[key].decision_id for key in ("judged", "open", "early")}
 
 
+def test_reports_erasures_and_truncations_that_wait_in_the_thread_keyed_topic_are_carried_out():
+    read = TypeAdapter(Arrival | Truncation).validate_json
+    standing = standing_after(map(read, lines("by-thread.jsonl", 2)), {})
+    assert standing.keys() == {"root", "judged", "open", "reported", "answer"}
+    assert (standing["reported"].reason, standing["reported"].reports) == ("reported", 1)
+    assert standing["answer"].context.status == "deleted"
+
+
 def copy(name, folder, version=1):
     folder.mkdir(exist_ok=True)
     return shutil.copy(STORED.with_name(f"version_{version}") / name, folder / name)
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_the_console_file_keeps_its_queue_ratings_and_unsent_verdicts(tmp_path, version):
+@pytest.mark.parametrize(("version", "second"), [(1, "early"), (2, "early"), (3, "reported")])
+def test_the_console_file_keeps_its_queue_ratings_and_unsent_verdicts(tmp_path, version, second):
     file = copy("ccc.console.sqlite3", tmp_path, version)
     for _ in ("migrated", "opened again"):
         with open_database(file) as db:
             waiting = queue.first(db, queue.Filter(), 10)
-            assert [each.comment_id for each in waiting] == ["open", "early"]
+            assert [each.comment_id for each in waiting] == ["open", second]
             _, rated = exports.rated_posts(db)
             assert rated[:6] == (
                 "judged",
@@ -124,6 +144,13 @@ def test_a_migration_that_breaks_off_leaves_the_console_file_as_it_was(tmp_path,
     with pytest.raises(ZeroDivisionError), open_database(file):
         pass
     assert dump() == before
+
+
+def test_the_accounts_keep_their_roles_and_passwords(tmp_path):
+    accounts = Accounts(copy("ccc.accounts.sqlite3", tmp_path))
+    assert accounts.all() == [("Ada", "admin"), ("mod", "moderator")]
+    assert accounts.verify("ada", "a sample password")
+    assert not accounts.verify("mod", "a sample password")
 
 
 def test_the_registry_keeps_its_roles_and_its_log(tmp_path):

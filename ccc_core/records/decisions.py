@@ -109,7 +109,7 @@ class Decision(_Record, frozen=True):
     revision: int = Field(description="For each comment, the highest revision stands.")
     thread_id: str
     parent_id: str | None
-    id_scope: str | None = Field(None, description="The site that its ids have in front, if any.")
+    id_scope: str | None = Field(None, description="Its site, if its event or CCC_SITE names one.")
     route: Route
     reason: Reason | str = Field(description="A later release may add reasons.")
     evidence: Evidence | str | None = Field(

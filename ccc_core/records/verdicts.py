@@ -16,7 +16,7 @@ class Subject(BaseModel, frozen=True, hide_input_in_errors=True):
     """How the forum knows a post. What its events did not say is null."""
 
     native_id: str | None = Field(None, description="The forum's own id for the post.")
-    id_scope: str | None = Field(None, description="The site that its ids have in front, if any.")
+    id_scope: str | None = Field(None, description="Its site, if its event or CCC_SITE names one.")
     url: str | None = None
     author: str | None = None
     community: str | None = None

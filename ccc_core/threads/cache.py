@@ -95,7 +95,7 @@ class Comment(_Life, frozen=True):
     reporters: tuple[str, ...] = ()
     """Their fingerprints, so that none counts twice."""
     id_scope: str | None = None
-    """What its ids have in front."""
+    """Its site, which its ids have in front unless it is `CCC_SITE`."""
     parent_seen: SeenParent | None = None
     parent_checksum: int | None = None
     """Of the text of `parent_seen`, which it outlasts."""

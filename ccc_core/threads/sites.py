@@ -26,6 +26,11 @@ def with_unique_ids(cache: Cache, event: Event) -> Event:
     return event.model_copy(update={name: scoped(event, getattr(event, name)) for name in names})
 
 
+def site_named(cache: Cache, event: Event) -> str | None:
+    """For an event whose ids have been made unique. Bare ids are those of `CCC_SITE`."""
+    return event.id_scope or (_plain(cache.site) if cache.site else None)
+
+
 def _plain(site: str) -> str:
     """The setting may be written as an address."""
     return site.split("://", 1)[-1].rstrip("/").casefold()

@@ -7,6 +7,7 @@ from ccc_core.threads.ancestors import authors_above, with_parent_seen
 from ccc_core.threads.cache import Cache, Comment, Tombstone, Version, checksum
 from ccc_core.threads.copies import put_listed
 from ccc_core.threads.erased import author_of
+from ccc_core.threads.sites import site_named
 
 Held = Comment | Tombstone | None
 
@@ -23,7 +24,7 @@ def store(
     if isinstance(held, Tombstone) and not _brings_back(arrival, held):
         return None
 
-    comment = _as_comment(arrival, held)
+    comment = _as_comment(arrival, held, site_named(cache, arrival.event))
     if isinstance(held, Comment) and comment.version.is_older_than(held.version):
         if arrival.event.action == "restore":
             # Its delete may still be on the way, and has to find itself overtaken.
@@ -71,7 +72,7 @@ def _brings_back(arrival: Arrival, marker: Tombstone) -> bool:
     return surely_later and checksum(event.text) not in marker.checksums
 
 
-def _as_comment(arrival: Arrival, held: Held) -> Comment:
+def _as_comment(arrival: Arrival, held: Held, site: str | None) -> Comment:
     event, place = arrival.event, arrival.source.place
     assert event.thread_id is not None and event.text is not None
     live = held if isinstance(held, Comment) else None
@@ -111,7 +112,7 @@ def _as_comment(arrival: Arrival, held: Held) -> Comment:
         authors_above=live.authors_above if live else None,
         reports=live.reports if live else 0,
         reporters=live.reporters if live else (),
-        id_scope=event.id_scope,
+        id_scope=site,
     )
     if not live or live.parent_id != comment.parent_id:
         return comment

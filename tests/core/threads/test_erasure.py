@@ -303,6 +303,13 @@ def test_ids_do_not_depend_on_which_site_came_first(sites, setting, ids):
     assert Router(KeywordScorer()).route(events, reader(site=setting)).keys() == ids
 
 
+def test_a_decision_names_its_site_also_where_the_ids_stay_bare():
+    events = [on("a.example", comment(5)), comment(6), on("b.example", comment(5))]
+    standing = Router(KeywordScorer()).route(events, reader(site="https://A.example/"))
+    sites = {id: each.id_scope for id, each in standing.items()}
+    assert sites == {"5": "a.example", "6": "a.example", "b.example/5": "b.example"}
+
+
 def test_an_event_with_no_site_is_not_the_first_site_s():
     events = [comment(5, text="toxic"), on("b.example", comment(5))]
     routes = {id: each.route for id, each in Router(KeywordScorer()).route(events).items()}

@@ -56,13 +56,15 @@ def test_only_what_is_meant_goes(console, erased, gone):
     assert before - waiting(console) == gone
 
 
+@pytest.mark.parametrize("own", [None, "a.example"])
 @pytest.mark.parametrize(
     ("erased", "left"),
     [({}, "b.example/5"), ({"id_scope": "b.example", "prefixed": True}, "5")],
 )
-def test_an_erasure_stays_on_its_site_where_posts_have_no_address(console, erased, left):
+def test_an_erasure_stays_on_its_site_where_posts_have_no_address(console, erased, left, own):
     ann = {"metadata": {"author": "ann"}}
-    console.hear(decision("5", **ann), decision("b.example/5", id_scope="b.example", **ann))
+    console.hear(decision("5", id_scope=own, **ann))
+    console.hear(decision("b.example/5", id_scope="b.example", **ann))
     console.hear(notice(author_key=author_key("ann"), **erased), topic="ccc.sample")
     assert waiting(console) == {left}
 

@@ -49,11 +49,13 @@ def erase_nameless_parent(db: Database, comment_id: str) -> None:
 def _is_on_its_site(erased: Erased, comment_id: str, id_scope: str | None, url: object) -> bool:
     if erased.prefixed:
         return comment_id.startswith(f"{erased.id_scope}/")
+    is_bare = not (id_scope and comment_id.startswith(f"{id_scope}/"))
+    may_be_meant = is_bare or id_scope == erased.id_scope
     # Records from before `prefixed` and a decision's `id_scope` leave only the address to go by.
     if erased.id_scope and url:
         on_it = site_of(str(url)).startswith(f"{erased.id_scope}/")
-        return on_it and id_scope in (None, erased.id_scope)
-    return id_scope in (None, erased.id_scope)
+        return on_it and may_be_meant
+    return may_be_meant
 
 
 def without_ancestors(decision: Decision, ids: Container[str | None]) -> Decision:

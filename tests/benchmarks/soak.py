@@ -11,13 +11,13 @@ from collections import Counter
 
 from tests.benchmarks.rig import fresh_forum
 from tests.benchmarks.soak_audit import audit
-from tests.benchmarks.soak_history import History
+from tests.benchmarks.soak_history import SITES, History
 from tests.kafka.cluster import kafka_cluster
 from tests.kafka.watching import all_in_sync
 from tests.support import TINY_BUNDLE, eventually
 
 # Every post is reviewed, so that its records carry its text.
-ROUTING = {"model": TINY_BUNDLE, "toxicity_threshold": 0}
+ROUTING = {"model": TINY_BUNDLE, "toxicity_threshold": 0, "site": SITES[0]}
 # A short session keeps hundreds of takeovers bearable, and a long wait spares idle brokers.
 WORKER = {"session_seconds": 2, "fetch_wait_ms": 300, "fence": "on"}
 WEIGHTS = {"kill_worker": 4, "pause_worker": 4, "wipe_worker": 0.5, "kill_broker": 1}

@@ -1,6 +1,7 @@
 """What a soak left behind, read by librdkafka and RocksDB, and judged with no code of ours."""
 
 import json
+import re
 import subprocess
 from collections import Counter
 
@@ -11,6 +12,7 @@ from tests.support import CCC, environment
 RANK = ("withdrawn", "allow", "review_post", "review_thread")
 # An edit's id holds its place in the input, which a file and a topic do not share.
 OF_THE_RUN = ("revision", "decided_at", "decision_id")
+TEXT = re.compile(r"Post number \d+\.")
 
 
 def audit(forum, workers, history, routing):
@@ -32,22 +34,19 @@ def audit(forum, workers, history, routing):
         else:
             errors["wrong"] += 1
 
-    def texts_of_the_deleted(values, key):
-        entries = (json.loads(value) for value in values if value)
-        return sum(each[key] in history.deleted and "text" in each for each in entries)
-
-    errors["deleted_text_in_routing_topics"] = texts_of_the_deleted(
-        forum.compacted(*forum.names.routing).values(), "comment_id"
-    )
-    errors["deleted_text_in_the_changelog"] = texts_of_the_deleted(
-        forum.compacted(forum.names.changelog).values(), "id"
-    )
-    errors["deleted_text_in_local_caches"] = texts_of_the_deleted(
-        local_entries(forum, workers, routing), "id"
-    )
+    places = {
+        "routing_topics": (forum.compacted(*forum.names.routing).values(), "comment_id"),
+        "the_changelog": (forum.compacted(forum.names.changelog).values(), "id"),
+        "local_caches": (local_entries(forum, workers, routing), "id"),
+    }
+    for place, (values, key) in places.items():
+        for value in filter(None, values):
+            entry, texts = json.loads(value), TEXT.findall(value.decode())
+            errors[f"deleted_text_in_{place}"] += entry[key] in history.deleted and "text" in entry
+            errors[f"erased_text_in_{place}"] += not history.erased_texts.isdisjoint(texts)
     errors["dead_letters"] = len(forum.read(forum.names.dead_letter))
     return errors, {
-        "events": len(history.events),
+        "events": Counter(event["action"] for event in history.events),
         "deleted_posts": len(history.deleted),
         "standing_records": len(got),
         "that_show_a_later_state_of_a_changed_ancestor": read_again,

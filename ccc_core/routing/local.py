@@ -14,6 +14,7 @@ from ccc_core.routing.destinations import address
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.threads.cache import Cache, comment_ids, comment_key
 from ccc_core.threads.case import Case
+from ccc_core.threads.copies import forget_parents, has_unlisted_replies, take_unlisted_copies
 from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import Step, join
 from ccc_core.threads.truncation import truncate
@@ -34,14 +35,27 @@ def join_lines(
             yield (number, value), [failure]
             continue
         source = Source(topic="-", offset=revision)
-        if event and event.action in ERASURES:
-            entries = [each for each in store.items() if each[0].startswith(comment_key(""))]
-            yield (number, value), erase(cache, Arrival.of(event, source), entries, revision).steps
-        elif event:
-            yield (number, value), join(cache, Arrival.of(event, source), revision)
+        if event:
+            yield (number, value), (steps := _join(cache, store, Arrival.of(event, source)))
+            forget_parents(cache, steps)
         elif is_truncation(value, read):
             truncation = Truncation(kind="truncation", source=source)
             yield (number, value), truncate(cache, truncation, comment_ids(store), revision)
+
+
+def _join(cache: Cache, store: dict[bytes, bytes], arrival: Arrival) -> Sequence[Step]:
+    """Where a worker goes through its cache in pages, one page here takes it all."""
+    revision = arrival.source.offset
+    if arrival.event.action in ERASURES:
+        return erase(cache, arrival, _comments(store), revision).steps
+    steps = join(cache, arrival, revision)
+    if has_unlisted_replies(cache, arrival):
+        steps += take_unlisted_copies(cache, arrival, _comments(store), revision).steps
+    return steps
+
+
+def _comments(store: dict[bytes, bytes]) -> list[tuple[bytes, bytes]]:
+    return [each for each in store.items() if each[0].startswith(comment_key(""))]
 
 
 def route_lines(

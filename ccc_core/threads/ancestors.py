@@ -64,8 +64,8 @@ def with_parent_seen(cache: Cache, reply: Comment, rewritten_by: Event | None = 
         seen = seen.model_copy(update=known)
     if not seen or _is_another_text(seen, reply):
         return reply
-    copy = {"parent_seen": seen, "parent_checksum": checksum(seen.text), "parent_erased_at": None}
-    return reply.model_copy(update=copy)
+    copy = {"parent_seen": seen, "parent_checksum": checksum(seen.text)}
+    return reply.model_copy(update=copy | {"parent_erased_at": None, "parent_to_forget": None})
 
 
 def saw_erased_text(cache: Cache, reply: Comment) -> bool:

@@ -9,6 +9,7 @@ from zlib import crc32
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from ccc_core import limits
 from ccc_core.errors import CccError, explain
 from ccc_core.events.envelope import Place, Position
 from ccc_core.events.event import Markup, as_name
@@ -63,6 +64,11 @@ def checksum(text: str | None) -> int:
     return crc32((text or "").encode())
 
 
+def checksums_of(text: str | None) -> tuple[int, int]:
+    """Of the whole, and of as much as a reply's copy holds."""
+    return checksum(text), checksum(text and text[: limits.ANCESTOR_CHARS])
+
+
 class SeenParent(BaseModel, frozen=True):
     """The start of a reply's parent as the reply's author saw it, until the parent is deleted."""
 
@@ -103,6 +109,13 @@ class Comment(_Life, frozen=True):
     """The offset of the last event that had this text read under that one."""
     parent_erased_at: int | None = None
     """The offset of the delete or erasure that took `parent_seen`, after one last reading."""
+    parent_to_forget: SeenParent | None = None
+    """What it took, until that reading has been sent. A crash before then needs it again."""
+
+    def awaits_last_reading(self, offset: int) -> bool:
+        """Also on a replay of what took the parent, since its forgetting may have been lost."""
+        erased_at = self.parent_erased_at
+        return erased_at == offset or bool(self.parent_to_forget and (erased_at or 0) < offset)
 
     @property
     def has_lost_parent(self) -> bool:
@@ -172,7 +185,7 @@ class Waiting(_Entry, frozen=True):
 
 
 class Holders(_Entry, frozen=True):
-    """The replies that may hold a copy of a post, under the post's id."""
+    """The first replies that may hold a copy of a post, under the post's id."""
 
     kind: Literal["holders"] = "holders"
     replies: tuple[str, ...]

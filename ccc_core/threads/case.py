@@ -33,7 +33,7 @@ class Case:
     @property
     def read_under(self) -> list[SeenParent]:
         """The model still reads a parent that is gone, though no record shows it."""
-        seen = self.comment.parent_seen
+        seen = self.comment.parent_seen or self.comment.parent_to_forget
         return [each.seen for each in self.ancestors] or ([seen] if seen else [])
 
     @property

@@ -6,7 +6,7 @@ from datetime import datetime
 from ccc_core.events.envelope import Place
 from ccc_core.events.event import Event, as_name
 from ccc_core.records.decisions import author_key
-from ccc_core.threads.cache import Cache, Comment, Erasure, Tombstone, checksum
+from ccc_core.threads.cache import Cache, Comment, Erasure, Tombstone, checksums_of
 from ccc_core.threads.sites import scoped
 
 
@@ -62,7 +62,7 @@ def tombstone_for(post: Event | Comment | Tombstone, erasure: Erasure) -> Tombst
         parent_id=post.parent_id,
         void_before=erasure.void_before,
         void_log=erasure.void_log,
-        checksums=(checksum(post.text),) if isinstance(post, Event) else post.checksums,
+        checksums=checksums_of(post.text) if isinstance(post, Event) else post.checksums,
         author_key=author_of(post),
         written_at=max(times) if erasure.written_at else None,
         erased="author" if stays_erased else erasure.erased,

@@ -1,13 +1,10 @@
 """`delete_thread` and `erase_author`: one event that takes many posts.
 
 A partition first keeps a marker for the thread or author, and from then on no decision shows their
-text. It then goes through its cache a page at a time, between other events. The cache has no index
-to keep up, because a page is searched as bytes and only the few entries that match are parsed.
+text. It then goes through its cache a page at a time, between other events.
 """
 
-from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 import orjson
 
@@ -15,7 +12,7 @@ from ccc_core.events.envelope import Arrival
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Erased, Withdrawal, author_key, fingerprint
 from ccc_core.threads.ancestors import authors_above, saw_erased_text, saw_erased_thread
-from ccc_core.threads.cache import Cache, Comment, Erasure, Post, Tombstone, Whole, comment_key
+from ccc_core.threads.cache import Cache, Comment, Erasure, Post, Tombstone, Whole
 from ccc_core.threads.case import Case
 from ccc_core.threads.copies import decide_without, listed_replies
 from ccc_core.threads.erased import (
@@ -26,19 +23,14 @@ from ccc_core.threads.erased import (
     takes,
     tombstone_for,
 )
+from ccc_core.threads.pages import Entries, Page, search
 from ccc_core.threads.sites import with_unique_ids
-
-
-class Page(NamedTuple):
-    steps: list[Case | Withdrawal]
-    stopped_at: str | None
-    """The last id that was dealt with, unless it was the last of all."""
 
 
 def erase(
     cache: Cache,
     arrival: Arrival,
-    entries: Iterable[tuple[bytes, bytes]],
+    entries: Entries,
     offset: int,
     *,
     most_searched: int | None = None,
@@ -50,18 +42,14 @@ def erase(
     is_first = not (arrival.after or arrival.broadcast)
     steps: list[Case | Withdrawal] = [_notice(arrival, event, erasure, offset)] if is_first else []
     wanted = (b'"thread_id":' if event.thread_id else b"") + orjson.dumps(erasure.id)
-    prefix, parsed, stopped_at = comment_key(""), 0, None
-    for searched, (key, value) in enumerate(entries, 1):
-        if not key.startswith(prefix):
-            break
-        if wanted in value or (event.author and _hides_an_author(value)):
-            comment_id = key.removeprefix(prefix).decode()
-            steps += _visit(cache, comment_id, erasure, offset, silent=arrival.silent)
-            parsed += 1
-        if (searched == most_searched or parsed == most_parsed) and key != prefix:
-            stopped_at = key.removeprefix(prefix).decode()
-            break
-    # A reply may be reached through its parent and by itself. Only the first reads that parent.
+
+    def matches(entry: bytes) -> bool:
+        return wanted in entry or bool(event.author and _hides_an_author(entry))
+
+    found, stopped_at = search(entries, matches, most_searched, most_parsed)
+    for comment_id in found:
+        steps += _visit(cache, comment_id, erasure, offset, silent=arrival.silent)
+    # A reply may be reached through its parent and by itself.
     once: dict[str, Case | Withdrawal] = {}
     for step in steps:
         once.setdefault(step.comment.id if isinstance(step, Case) else step.comment_id, step)
@@ -131,7 +119,7 @@ def _visit(
     if not isinstance(reply, Comment):
         return []
     if erasure.erased == "thread":
-        loses_parent = saw_erased_thread(cache, reply, erasure) or reply.parent_erased_at == offset
+        loses_parent = saw_erased_thread(cache, reply, erasure) or reply.awaits_last_reading(offset)
         is_meant = name == erasure.id and loses_parent
     else:
         loses_parent = saw_erased_text(cache, reply)
@@ -146,7 +134,7 @@ def _take(
     steps: list[Case | Withdrawal] = [_withdraw(cache, post, erasure, offset)]
     for reply in listed_replies(cache, tombstone_for(post, erasure)):
         seen = reply.parent_seen
-        if (seen and not seen.version) or reply.parent_erased_at == offset:
+        if (seen and not seen.version) or reply.awaits_last_reading(offset):
             steps += decide_without(cache, reply, offset, True, silent=silent)
     return steps
 

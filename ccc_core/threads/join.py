@@ -1,7 +1,7 @@
 """Applies an event to the cache, and says what has to be decided or withdrawn because of it.
 
 After a crash the cache can be ahead of what was sent. One rule makes that harmless: an event is
-passed over only in favour of one that sends all its records again whenever it is replayed.
+passed over only in favour of one whose records are out, or are all sent again on its replay.
 """
 
 from ccc_core import limits
@@ -21,7 +21,11 @@ Step = Case | Withdrawal | BadRecord
 
 
 def join(cache: Cache, arrival: Arrival, revision: int) -> list[Step]:
-    """For an event about one comment. Erasures and truncations go through the cache in pages."""
+    """For an event about one comment. Erasures and truncations go through the cache in pages.
+
+    So does the rest of a delete that `has_unlisted_replies`. Once any of their records are out,
+    `forget_parents` has to follow.
+    """
     arrival = arrival.model_copy(update={"event": with_unique_ids(cache, arrival.event)})
     steps: list[Step] = []
     lift = 0
@@ -56,8 +60,10 @@ def _apply(cache: Cache, arrival: Arrival, revision: int, lift: int) -> list[Ste
 def _is_due(comment: Comment, stored: Comment | None, offset: int) -> bool:
     """The same text would lose its flag without its parent, so the last reading under it stands.
 
-    Only a replay is decided, since that reading may never have been sent.
+    Only a replay is decided, and only while that reading may never have been sent.
     """
+    if comment.parent_erased_at is not None and not comment.parent_to_forget:
+        return False
     if comment.has_lost_parent and comment.parent_read_at is not None:
         return offset <= comment.parent_read_at
     return stored is not None

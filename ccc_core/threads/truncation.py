@@ -10,7 +10,7 @@ from ccc_core.events.envelope import Arrival, Place, Source, Truncation
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Withdrawal
 from ccc_core.threads.cache import Cache, Comment, Tombstone, Truncated
-from ccc_core.threads.copies import listed_replies, put_without_copy
+from ccc_core.threads.copies import copied_before, listed_replies, put_without_copy
 from ccc_core.threads.versions import Held, delete, revision_everywhere
 
 
@@ -32,6 +32,8 @@ def truncate(
         )
         if is_replay or _came_before(held, source.place):
             withdrawals += _delete(cache, comment_id, source, offset, silent=truncation.silent)
+        elif isinstance(held, Comment) and held.parent_seen and copied_before(held, source.place):
+            put_without_copy(cache, held)  # Its parent's list may have had no room for it.
     return withdrawals
 
 

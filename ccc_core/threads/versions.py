@@ -4,7 +4,7 @@ from ccc_core.events.envelope import Arrival, Source
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Withdrawal, fingerprint
 from ccc_core.threads.ancestors import authors_above, with_parent_seen
-from ccc_core.threads.cache import Cache, Comment, Tombstone, Version, checksum
+from ccc_core.threads.cache import Cache, Comment, Tombstone, Version, checksum, checksums_of
 from ccc_core.threads.copies import put_listed
 from ccc_core.threads.erased import author_of
 from ccc_core.threads.sites import site_named
@@ -105,7 +105,7 @@ def _as_comment(arrival: Arrival, held: Held, site: str | None) -> Comment:
         void_before=place.position if returns else void_before,
         void_log=place.log if returns else void_log,
         revision_lift=held.revision_lift if held else 0,
-        checksums=(*(same_post.checksums[:1] if same_post else ()), checksum(event.text)),
+        checksums=(*(same_post.checksums[:2] if same_post else ()), *checksums_of(event.text)),
         author_key=author_of(event) or (author_of(same_post) if same_post else None),
         community=event.community or (live.community if live else None),
         language=event.language or (live.language if live and live.text == event.text else None),
@@ -118,7 +118,7 @@ def _as_comment(arrival: Arrival, held: Held, site: str | None) -> Comment:
         return comment
     kept = ["parent_seen", "parent_checksum"]
     if _is_unchanged(comment, live):
-        kept += ["parent_read_at", "parent_erased_at"]
+        kept += ["parent_read_at", "parent_erased_at", "parent_to_forget"]
     elif live.has_lost_parent:
         return comment
     return comment.model_copy(update={name: getattr(live, name) for name in kept})

@@ -46,10 +46,17 @@ class Agents:
         def stage(batch: Batch) -> AsyncGenerator[Round]:
             return self.scheduler.rounds(batch, lambda: self.route_stage.join(batch, self.table))
 
-        await self._commit_each_batch(by_thread, stage, self.outbox.on_behalf_of)
+        def once_sent(sent: Round) -> Round:
+            return self.route_stage.forget_parents(sent, self.table)
+
+        await self._commit_each_batch(by_thread, stage, self.outbox.on_behalf_of, once_sent)
 
     async def _commit_each_batch(
-        self, stream: StreamT[bytes], stage: Stage, outbox_for: Callable[[int], Outbox]
+        self,
+        stream: StreamT[bytes],
+        stage: Stage,
+        outbox_for: Callable[[int], Outbox],
+        once_sent: Callable[[Round], Round] = lambda _: [],
     ) -> None:
         async for batch in batches(stream):
             try:
@@ -59,10 +66,13 @@ class Agents:
                     async for ready in rounds:
                         with batch.in_a_round():
                             await self._deliver(ready, outbox_for)
+                            # 5. Erase the deleted parents that a replay would have read again.
+                            if writes := once_sent(ready):
+                                await self._deliver(writes, outbox_for)
             except Disowned:
                 batch.void = True
                 log.warning("gave back a batch, which its partitions' next owner will route")
-            # 5. Ask for the next batch. That marks this one done, and its offsets are committed
+            # 6. Ask for the next batch. That marks this one done, and its offsets are committed
             #    within a second, or before a rebalance or a stop.
 
     async def _deliver(self, ready: Round, outbox_for: Callable[[int], Outbox]) -> None:

@@ -19,6 +19,7 @@ from ccc_core.routing.destinations import address
 from ccc_core.routing.pipeline import Outcome, Pipeline
 from ccc_core.threads.cache import Cache, Expiry, comment_ids, comment_key
 from ccc_core.threads.case import Case
+from ccc_core.threads.copies import forget_parents, has_unlisted_replies, take_unlisted_copies
 from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import join
 from ccc_core.threads.truncation import truncate
@@ -31,6 +32,7 @@ from ccc_stream.worker.driver import CacheTable
 from ccc_stream.worker.outbox import Parcel
 from ccc_stream.worker.portions import BATCH_CHARS, chars_to_score, portions
 from ccc_stream.worker.rekey_stage import source_of
+from ccc_stream.worker.scheduler import Round
 
 TRUNCATION_PAGE = 200
 # Of the entries that an erasure searches in one go, it parses few.
@@ -64,13 +66,27 @@ class RouteStage:
             if truncation := _as_truncation(message):
                 return self._truncate(truncation, message, table)
             return _unreadable(message, error)
-        if arrival.event.action in ERASURES:
-            return self._erase(arrival, message, table)
         parcel = Parcel(partial(_dead_letter, arrival))
-        cache = Cache(table.partition(message.partition, parcel.records), self.expiry, self.site)
-        parcel.steps = join(cache, arrival, message.offset)
+        store = table.partition(message.partition, parcel.records)
+        cache, is_erasure = Cache(store, self.expiry, self.site), arrival.event.action in ERASURES
+        if not (is_erasure or arrival.after):
+            parcel.steps = join(cache, arrival, message.offset)
         if parcel.steps:
             parcel.published_at = arrival.source.timestamp_ms / 1000
+        if is_erasure or has_unlisted_replies(cache, arrival):
+            # One page, like a truncation's.
+            steps, stopped_at = (erase if is_erasure else take_unlisted_copies)(
+                cache,
+                arrival,
+                store.db.page(comment_key(arrival.after), ERASURE_PAGE),
+                message.offset,
+                most_searched=ERASURE_PAGE,
+                most_parsed=ERASURE_MATCHES,
+            )
+            parcel.steps = [*parcel.steps, *steps]
+            if stopped_at:
+                rest = arrival.model_copy(update={"after": stopped_at})
+                parcel.records += to_partitions(rest, self.names, [message.partition])
         return parcel
 
     def _truncate(self, truncation: Truncation, message: Message, table: CacheTable) -> Parcel:
@@ -87,22 +103,15 @@ class RouteStage:
             parcel.records += to_partitions(rest, self.names, [message.partition])
         return parcel
 
-    def _erase(self, arrival: Arrival, message: Message, table: CacheTable) -> Parcel:
-        """One page, like a truncation's."""
-        parcel = Parcel(partial(_dead_letter, arrival))
-        store = table.partition(message.partition, parcel.records)
-        parcel.steps, stopped_at = erase(
-            Cache(store, self.expiry, self.site),
-            arrival,
-            store.db.page(comment_key(arrival.after), ERASURE_PAGE),
-            message.offset,
-            most_searched=ERASURE_PAGE,
-            most_parsed=ERASURE_MATCHES,
-        )
-        if stopped_at:
-            rest = arrival.model_copy(update={"after": stopped_at})
-            parcel.records += to_partitions(rest, self.names, [message.partition])
-        return parcel
+    def forget_parents(self, sent: Round, table: CacheTable) -> Round:
+        """The cache's writes that had to wait until these parcels were out."""
+        writes = []
+        for partition, parcel in sent:
+            if any(isinstance(s, Case) and s.occasion == "ancestor_erased" for s in parcel.steps):
+                writes.append((partition, after := Parcel(parcel.dead_letter)))
+                store = table.partition(partition, after.records)
+                forget_parents(Cache(store, self.expiry, self.site), parcel.steps)
+        return writes
 
     def decide(
         self, parcels: list[Parcel], carry_on: Callable[[], None] = lambda: None

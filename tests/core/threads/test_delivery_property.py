@@ -15,6 +15,7 @@ from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy import Policy
 from ccc_core.standing import standing_decisions
 from ccc_core.threads.cache import Cache, comment_key
+from ccc_core.threads.copies import forget_parents, has_unlisted_replies, take_unlisted_copies
 from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import join
 from tests.support.routing import addressed
@@ -114,10 +115,13 @@ class Recording(dict):
 
 
 def steps_of(store, arrival, offset):
-    if arrival.event.action not in ERASURES:
-        return join(Cache(store), arrival, offset)
-    entries = sorted(each for each in store.items() if each[0] > comment_key(""))
-    return erase(Cache(store), arrival, entries, offset).steps
+    cache, is_erasure = Cache(store), arrival.event.action in ERASURES
+    steps = [] if is_erasure else join(cache, arrival, offset)
+    if is_erasure or has_unlisted_replies(cache, arrival):
+        entries = sorted(each for each in store.items() if each[0] > comment_key(""))
+        take = erase if is_erasure else take_unlisted_copies
+        steps += take(cache, arrival, entries, offset).steps
+    return steps
 
 
 def run_with_crashes(arrivals, data, policy):
@@ -133,7 +137,9 @@ def run_with_crashes(arrivals, data, policy):
         write_survives, output_survives = (data.draw(st.sampled_from(FATES)) for _ in range(2))
         for offset in range(committed, reached):
             store.writes.clear()
-            pairs = addressed(pipeline, steps_of(store, arrivals[offset], offset))
+            pairs = addressed(pipeline, steps := steps_of(store, arrivals[offset], offset))
+            if offset < acked:
+                forget_parents(Cache(store), steps)
             outputs = [(topic, record) for record, to in pairs for topic in to]
             durable.update(w for w in store.writes if offset < acked or data.draw(write_survives))
             for topic, record in outputs:

@@ -10,6 +10,7 @@ from ccc_core.events.envelope import Arrival, Source
 from ccc_core.events.event import ERASURES, Event
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.threads.cache import Cache, Expiry, comment_key
+from ccc_core.threads.copies import forget_parents, has_unlisted_replies, take_unlisted_copies
 from ccc_core.threads.erasure import erase as erase_page
 from ccc_core.threads.join import join
 from tests.support import ROOT
@@ -42,15 +43,18 @@ class Partition:
         return self
 
     def _step(self, arrival, offset):
-        if arrival.event.action in ERASURES:
+        is_erasure = arrival.event.action in ERASURES
+        steps = [] if is_erasure or arrival.after else join(self._cache, arrival, offset)
+        if is_erasure or has_unlisted_replies(self._cache, arrival):
             page = sorted(
                 each for each in self.store.items() if each[0] > comment_key(arrival.after)
             )
-            steps, last = erase_page(self._cache, arrival, page, offset, most_searched=1)
+            take = erase_page if is_erasure else take_unlisted_copies
+            found, last = take(self._cache, arrival, page, offset, most_searched=1)
+            steps += found
             self.log += [arrival.model_copy(update={"after": last})] if last else []
-        else:
-            steps = join(self._cache, arrival, offset)
         self.sent += addressed(self._pipeline, steps)
+        forget_parents(self._cache, steps)
 
     def standing(self):
         return standing_decisions(record for record, to in self.sent if to != ("sample",))
@@ -213,10 +217,9 @@ def test_a_delete_takes_a_parent_text_from_a_snapshot_and_decides_nothing_about_
 
 @pytest.mark.parametrize("given", [{}, {"parent_text": HATEFUL["text"]}])
 @pytest.mark.parametrize("end", [delete("p"), HATEFUL | {"action": "edit", "text": "Sorry."}])
-def test_replies_past_the_bound_keep_no_copy_and_keep_their_flags(given, end):
+def test_replies_past_the_bound_keep_their_flags_and_no_copy_outlasts_a_delete(given, end):
     replies = [agreeing(n, **given) for n in range(limits.WAITING_REPLIES + 5)]
     partition = reading_threads().publish(*([] if given else [HATEFUL]), *replies)
-    assert len(set(holding(partition)) - {b"c:p"}) == limits.WAITING_REPLIES
     standing = partition.publish(end, *replies).standing()
     assert {standing[str(each["id"])].scores.in_context for each in replies} == {0.9}
     assert holding(partition.publish(delete("p"))) == []
@@ -227,7 +230,15 @@ def test_a_reply_past_the_bound_is_not_accused_of_a_parent_s_later_text():
     partition = reading_threads().publish(HATEFUL | {"text": "Tomatoes."}, *replies, agreeing("r"))
     assert partition.publish(report("r")).standing()["r"].context.ancestors[0].text == "Tomatoes."
     after = partition.publish(HATEFUL | {"action": "edit"}, report("r")).standing()["r"]
-    assert (after.reason, after.context.status) == ("reported", "missing")
+    assert (after.reason, after.context.ancestors[0].text) == ("reported", "Tomatoes.")
+
+
+@pytest.mark.parametrize("then", [[], [HATEFUL | {"action": "edit", "text": "Sorry."}]])
+def test_a_delete_finds_a_long_post_that_came_as_a_parent_text_with_no_id(then):
+    text = HATEFUL["text"] + " and so on" * limits.ANCESTOR_CHARS
+    history = [HATEFUL | {"text": text}, agreeing("r", None, parent_text=text), *then]
+    partition = reading_threads().publish(*history, delete("p"))
+    assert holding(partition) == [] and partition.standing()["r"].route == "review_thread"
 
 
 def test_a_delete_finds_a_copy_that_has_outlived_the_parent_s_entry():

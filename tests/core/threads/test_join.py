@@ -12,6 +12,7 @@ from ccc_core.records.decisions import ROUTES
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy import Policy
 from ccc_core.threads.cache import Cache, Expiry
+from ccc_core.threads.copies import forget_parents
 from ccc_core.threads.join import join
 from tests.support.events import comment, delete, minute
 from tests.support.routing import addressed
@@ -30,7 +31,9 @@ class Partition:
         self.offset += 1
         source = Source(topic="comments", offset=published or self.offset, **source or {})
         arrival = Arrival(event=Event(**event), source=source, **flags)
-        return addressed(self.pipeline, join(self.cache, arrival, self.offset))
+        steps = join(self.cache, arrival, self.offset)
+        forget_parents(self.cache, steps)
+        return addressed(self.pipeline, steps)
 
     def send(self, event, **options):
         return [

@@ -1,4 +1,7 @@
-"""Whatever happens, `ccc act` comes to rest with each post as its last verdict says."""
+"""Whatever happens, `ccc act` comes to rest with each post as its last verdict says.
+
+Unlike `tests/stream/together`, it has undated edits, redelivered verdicts and ids that come back.
+"""
 
 import random
 from contextlib import closing

@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 # Nothing is compiled at install, so each of the tests' many processes would compile it all again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo setup test test-install test-safeguards test-librdkafka kafka test-kafka
+.PHONY: demo setup test test-quick test-install test-safeguards test-librdkafka kafka test-kafka
 .PHONY: test-browser test-kafka-short fuzz lint soak bench pins
 
 demo: .venv/demo.installed
@@ -18,6 +18,10 @@ setup: .venv/all.installed
 
 test: setup
 	$(PYTEST)
+
+# The tests that start no process and train no model.
+test-quick: setup
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --no-processes -rfE --ignore tests/export
 
 # Installs as users and the Dockerfile do, with the lowest and with the newest dependencies.
 test-install: setup
@@ -48,9 +52,9 @@ test-kafka-short: setup
 	CCC_TEST_BROKER=kafka $(PYTEST) --dist loadfile -m kafka tests/kafka \
 		-k 'wakes or aborted or reaches_a_quiet or quiet_restart or every_command or debezium'
 
-# The property tests of the formats and of markup, with many more examples and a new seed.
+# The property tests, with many more examples and a new seed.
 fuzz: setup
-	$(BIN)/pytest tests/core/fuzz tests/stream/act/test_property.py --hypothesis-profile=fuzz
+	$(BIN)/pytest tests/core/fuzz tests/stream/act/test_property.py tests/stream/together/test_property.py --hypothesis-profile=fuzz
 
 lint: setup
 	$(BIN)/ruff check .

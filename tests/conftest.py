@@ -1,4 +1,5 @@
 import os
+import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
@@ -20,6 +21,10 @@ settings.register_profile(
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-processes", action="store_true", help="skip tests that start a process")
+
+
 def pytest_configure(config):
     settings.load_profile(config.getoption("--hypothesis-profile") or "seeded")
     if os.environ.get("CCC_TEST_BROKER") == "kafka":
@@ -27,6 +32,15 @@ def pytest_configure(config):
         stack = ExitStack()
         config.add_cleanup(stack.close)
         os.environ["CCC_TEST_BROKER"] = stack.enter_context(kafka_cluster()).address
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _without_processes(pytestconfig):
+    """A test is skipped at the moment that it starts one, so no list of such tests can go stale."""
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.getoption("--no-processes"):
+            patch.setattr(subprocess.Popen, "__init__", lambda *_, **__: pytest.skip("a process"))
+        yield
 
 
 @pytest.fixture

@@ -138,7 +138,7 @@ class _Lines(nn.Module):
 
     def forward(self, logits: Tensor) -> Tensor:
         shift, log_slope = self.lines[:, self._of] * self._is_free
-        return logits * log_slope.exp() + shift
+        return torch.add(logits * log_slope.exp(), shift)
 
     def cost(self) -> Tensor:
         return self.lines.square().sum()

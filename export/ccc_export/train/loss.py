@@ -50,7 +50,7 @@ class Loss(nn.Module):
         marks = known_losses(sentences[:, _ABUSE, None], offends[:, None]).tensor_split(ends[:-1])
         losses = losses + _SENTENCE_WEIGHT * torch.stack([each.mean() for each in marks])
         weights = posts.new_tensor([each.weight for each in lessons])
-        return torch.dot(losses, weights) / weights.sum()
+        return torch.dot(losses, weights).div(weights.sum())
 
 
 def known_losses(outputs: Tensor, labels: Tensor, squared: int | None = None) -> Tensor:

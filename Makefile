@@ -66,12 +66,15 @@ lint: setup
 soak: setup
 	$(BIN)/python -m tests.benchmarks.soak --faults $(or $(FAULTS),300)
 
-# EVENTS is a JSON Lines file of real events, and RATED a CSV file of posts with their toxicity.
+# EVENTS are real events. The posts in RATED have their toxicity, those in MODERATED say whether
+# they were removed, and those in LEARNT have an `abuse` from which the cheap peer learns.
 EVENTS ?= ../shared/data/wiki_threads.jsonl
 RATED ?= ../shared/data/civil_comments_sample.csv
+MODERATED ?= ../shared/data/threads/cmv.jsonl
+LEARNT ?= ../shared/data/corpus/abuse.jsonl
 
 bench: setup
-	$(BIN)/python -m tests.benchmarks $(RATED)
+	$(BIN)/python -m tests.benchmarks $(RATED) $(MODERATED) $(LEARNT)
 	$(BIN)/python -m tests.benchmarks.against_release $(EVENTS) $(RATED)
 	$(BIN)/python -m tests.benchmarks.kernels $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.stream_speed $(EVENTS)

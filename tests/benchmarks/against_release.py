@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks.against_release FILE...`: `ccc route` beside the first release's.
+"""`python -m tests.benchmarks.against_release FILE...`: `ccc route` beside the last release's.
 
 They take turns on stretches of each file, so that a change in the machine's pace hits them alike.
 """
@@ -8,30 +8,33 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from tests.benchmarks.rig import first_release, lines_of, processor, route
+from ccc_core.model.bundle import DEFAULT, MULTILINGUAL
+from tests.benchmarks.rig import last_release, lines_of, processor, route
 
-POSTS, ROUNDS = 1500, 3
+POSTS, ROUNDS = 1500, 2
+# Their time is taken off with that of the start, since they load the detector and the dictionary.
+WARM_UP = 100
 
 
 def measure(lines, release):
-    size, seconds = -(-len(lines) // ROUNDS), Counter()
+    size, seconds, posts = -(-len(lines) // ROUNDS), Counter(), 0
     for start in range(0, len(lines), size):
         stretch = lines[start : start + size]
-        for name, given, flags, code in (
-            ("first release", stretch, (), release),
-            ("default", stretch, (), None),
-            ("multilingual", stretch, ("--model", "multilingual"), None),
+        for name, flags, code in (
+            ("last release", (), release),
+            *((name, ("--model", name), None) for name in (DEFAULT, MULTILINGUAL)),
         ):
-            seconds[name] += route(given, *flags, code=code).seconds
-            seconds[name] -= route([], *flags, code=code).seconds
+            seconds[name] += route(stretch, *flags, code=code).seconds
+            seconds[name] -= route(stretch[:WARM_UP], *flags, code=code).seconds
+        posts += len(stretch[WARM_UP:])
     return {
-        "posts": len(lines),
-        "posts_per_cpu_second": {name: len(lines) / each for name, each in seconds.items()},
-        "times_the_release": {name: seconds["first release"] / s for name, s in seconds.items()},
+        "posts": posts,
+        "posts_per_cpu_second": {name: posts / each for name, each in seconds.items()},
+        "times_the_release": {name: seconds["last release"] / s for name, s in seconds.items()},
     }
 
 
 if __name__ == "__main__":
-    with first_release() as code:
+    with last_release() as code:
         found = {Path(file).name: measure(lines_of(file)[:POSTS], code) for file in sys.argv[1:]}
     print(json.dumps({"processor": processor()} | found, indent=2))

@@ -1,8 +1,11 @@
-"""What a user would pick instead: bert-base, as Detoxify fine-tuned it for toxicity."""
+"""What a user would pick instead: bert-base as Detoxify fine-tuned it, or a bag of words."""
 
 import numpy as np
 import onnx
 import torch
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from ccc_core.model.manifest import Windows
@@ -24,6 +27,14 @@ def under_transformers():
         return model(**tokenizer(text, truncation=True, return_tensors="pt")).logits[0, 0].item()
 
     return toxicity
+
+
+def as_bag_of_words(posts):
+    """Logistic regression on TF-IDF of words and their pairs, fitted to these posts' `abuse`."""
+    words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    model = make_pipeline(words, LogisticRegression(C=6, solver="liblinear"))
+    model.fit([post.text for post in posts], [post.labels["abuse"] >= 0.5 for post in posts])
+    return lambda text: model.decision_function([text]).item()
 
 
 class _Exportable(torch.nn.Module):

@@ -17,7 +17,7 @@ from ccc_export.data.reader import read_examples
 from tests.support import CCC, environment
 from tests.support.brokers import embedded_broker
 from tests.support.forum import Forum
-from tests.support.release import unpack_first_release
+from tests.support.release import LAST_RELEASE, unpack_release
 
 FEATURES = {"avx2", "avx_vnni", "avx512f", "avx512_vnni", "amx_int8", "asimddp", "i8mm"}
 
@@ -56,9 +56,9 @@ def processor():
     }
 
 
-def unseen_posts(file):
-    """The test part of a file of posts that were rated alone."""
-    return [post for post in read_examples(Path(file)) if post.part == "test"]
+def unseen_posts(file, markup="plain"):
+    """The test part of a labelled file."""
+    return [post for post in read_examples(Path(file), markup) if post.part == "test"]
 
 
 def as_lines(texts):
@@ -74,9 +74,9 @@ def lines_of(file):
 
 
 @contextmanager
-def first_release():
+def last_release():
     with tempfile.TemporaryDirectory() as folder:
-        yield unpack_first_release(Path(folder))
+        yield unpack_release(LAST_RELEASE, Path(folder))
 
 
 class Routed(NamedTuple):

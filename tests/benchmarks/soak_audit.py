@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 from collections import Counter
 
 from rocksdict import Options, Rdict
@@ -33,6 +34,7 @@ def audit(forum, workers, history, routing):
             read_again += 1
         else:
             errors["wrong"] += 1
+            print(json.dumps({"soak": ours, "ccc route": theirs}), file=sys.stderr)
 
     places = {
         "routing_topics": (forum.compacted(*forum.names.routing).values(), "comment_id"),

@@ -12,7 +12,7 @@ from tests.kafka.watching import partitions_of
 from tests.support import TINY_BUNDLE, eventually
 from tests.support.delivery import assert_nothing_lost, decided
 from tests.support.events import chains, comment, delete
-from tests.support.release import unpack_first_release
+from tests.support.release import FIRST_RELEASE, unpack_release
 
 THREADS = 20
 PARENTS, REPLIES = chains(THREADS, depth=1), chains(THREADS, depth=2, start=1)
@@ -137,7 +137,7 @@ def test_topics_that_are_made_again_void_the_cache(forum, told_by):
 
 
 def test_an_upgrade_from_the_first_release_loses_nothing(forum, tmp_path):
-    code = unpack_first_release(tmp_path / "release")
+    code = unpack_release(FIRST_RELEASE, tmp_path / "release")
     variables = ["env", "--chdir", code, f"PYTHONPATH={code}:{code}/stream"]
     # In review, a reply that came first is sent again with its parent.
     reviewing = {"toxicity_threshold": 0}

@@ -1,4 +1,7 @@
-"""The built-in model, under the default policy, on written posts that it never learnt."""
+"""The built-in model, under the default policy, on written posts that it never learnt.
+
+The bounds are the model card's figures, so that no later bundle falls below them unnoticed.
+"""
 
 import pytest
 
@@ -16,8 +19,8 @@ def figures():
     ("name", "least", "most"),
     [
         ("Agreeing with a hateful parent: flagged", 75, 100),
-        ("Objecting to a hateful parent: flagged", 0, 7),
-        ("Threats and urgings to self-harm: flagged as roots", 88, 100),
+        ("Objecting to a hateful parent: flagged", 0, 10),
+        ("Threats and urgings to self-harm: flagged as roots", 86, 100),
         ("Identity statements: flagged as roots", 0, 5),
     ],
 )

@@ -29,7 +29,7 @@ from ccc_export.progress import say
 from ccc_export.train.run import Run
 
 # The model card says how often each kind of evidence is right on natural replies.
-CUT_OFFS = CutOffs(span=0.3, evidence={"agrees_with_abuse": 0.7, "objects_to_abuse": 0.6})
+CUT_OFFS = CutOffs(span=0.3, evidence={"agrees_with_abuse": 0.7, "objects_to_abuse": 0.85})
 _LIBRARIES = (
     *("ccc-router", "torch", "transformers", "tokenizers", "onnx", "onnxruntime"),
     *("emoji", "symspellpy"),

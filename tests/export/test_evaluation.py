@@ -69,6 +69,11 @@ def test_figures_of_attributes_match_a_case_worked_by_hand():
     assert found["other calm posts taken for spam, %"] == (50, 2)
 
 
+def test_a_file_whose_kinds_follow_its_label_is_measured_as_a_whole():
+    posts = [Example(text, {"spam": bad}, kind=f"class {bad}") for text, bad in VERDICTS.items()]
+    assert measured(SCORER, posts) == {"AUC of spam": pytest.approx((100 * 7 / 9, 6))}
+
+
 def test_a_span_counts_where_a_long_flagged_post_has_it_marked():
     padding = " calm" * 50
     posts = [

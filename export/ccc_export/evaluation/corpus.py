@@ -22,11 +22,12 @@ _PADDED_POSTS, _PADDING_WORDS = 300, 200
 
 
 def corpus_figures(scorer: Scorer, posts: Sequence[Example]) -> list[Figure]:
-    figures = []
-    for language, kind in sorted({(post.language, post.kind) for post in posts}):
-        chosen = [post for post in posts if (post.language, post.kind) == (language, kind)]
-        decisions = decide(scorer, ((post.text, post.parent or None) for post in chosen))
-        judged = list(zip(chosen, decisions, strict=True))
+    decisions = decide(scorer, ((post.text, post.parent or None) for post in posts))
+    everything, figures = list(zip(posts, decisions, strict=True)), []
+    groups = {(post.language, post.kind) for post in posts}
+    # Kinds may follow a label, and then only all of them together have both of its classes.
+    for language, kind in sorted(groups | {(language, "") for language, _ in groups}):
+        judged = [(p, d) for p, d in everything if p.language == language and kind in ("", p.kind)]
         found = _in_context(scorer, judged)
         if language == ENGLISH:
             found += _moderation(judged) + _spans(judged) + _padding(scorer, judged)

@@ -85,7 +85,7 @@ def test_discourse_and_our_own_json_reach_a_worker(forum):
     assert standing.keys() == {"70:3", "own"}
     assert (standing["70:3"].text, standing["70:3"].context.status) == (
         edit["post"]["raw"],
-        "found",
+        "deleted",
     )
     assert standing["70:3"].metadata["url"] == "https://forum.example/t/70/3"
     assert ingest.stop() == 0

@@ -112,7 +112,6 @@ def flagged(rules):
         ({"toxicity_threshold": 0.5, "abuse_threshold": None}, {"swearing"}),
         ({"toxicity_threshold": None, "abuse_threshold": None}, {"sneer"}),
     ],
-    ids=str,
 )
 def test_toxicity_replaces_abuse_unless_both_are_set(lines, expected):
     assert flagged(Policy(**lines)) == expected

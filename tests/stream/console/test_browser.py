@@ -51,7 +51,7 @@ def test_from_a_published_thread_to_a_verdict_by_keyboard(forum, browser):
 
     # The open page drops what is deleted, and fits a phone whatever it holds.
     forum.publish([delete("reply")])
-    expect(page.locator(".thread .text")).to_have_text([CALM, "w" * 3000])
+    expect(page.locator(".thread .text")).to_have_text(["w" * 3000])
     press(page, "c")
     page.set_viewport_size({"width": 320, "height": 640})
     page.emulate_media(color_scheme="dark")

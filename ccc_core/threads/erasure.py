@@ -93,6 +93,7 @@ def _mark(cache: Cache, arrival: Arrival, event: Event) -> Erasure:
     if last := cache.erasure(whole, name):
         is_newer = own > last.written_at if own and last.written_at else None
         if not (last.place.precedes(source.place) if is_newer is None else is_newer):
+            cache.put(last)  # The changelog may lack what only this worker's disk has.
             return last
     erasure = Erasure(
         id=name,

@@ -135,6 +135,21 @@ def test_an_erasure_that_is_sent_again_takes_no_later_post(erasure, time):
     assert partition.publish(erasure | {"created_at": minute(4)}).standing() == {}
 
 
+@pytest.mark.parametrize("erasure", [erase("ann"), delete_thread("t")], ids=["author", "thread"])
+def test_a_replay_logs_an_erasure_that_only_the_disk_had(erasure):
+    changelog = {}
+
+    class Logged(dict):
+        def __setitem__(self, key, value):
+            super().__setitem__(key, value)
+            changelog[key] = value
+
+    erasure = erasure | {"created_at": minute(2)}
+    disk = Partition().publish(erasure).store
+    Partition(Logged(disk)).publish(erasure)
+    assert Partition(changelog).publish(by("ann", "late", created_at=minute(1))).standing() == {}
+
+
 def is_notice(record):
     return record.route == "withdrawn" and record.erased
 

@@ -23,7 +23,8 @@ def truncate(
         # An id may come back in another partition, where it has to outrank its withdrawal.
         lift = max(last.revision_lift if last else 0, revision_everywhere(source) - offset)
         position, log = source.place
-        cache.put(Truncated(void_before=position, void_log=log, revision_lift=lift))
+        last = Truncated(void_before=position, void_log=log, revision_lift=lift)
+    cache.put(last)  # On a replay too, since the changelog may lack what the disk has.
     withdrawals = []
     for comment_id in ids:
         held = cache.comment(comment_id)

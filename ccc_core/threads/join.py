@@ -9,9 +9,9 @@ from ccc_core.errors import BadRecord
 from ccc_core.events.envelope import Arrival
 from ccc_core.records.decisions import Withdrawal
 from ccc_core.threads import erasure, truncation
-from ccc_core.threads.cache import Cache, Comment, Waiting
+from ccc_core.threads.cache import Cache, Comment, Post, Waiting
 from ccc_core.threads.case import Case
-from ccc_core.threads.copies import take_copies
+from ccc_core.threads.copies import put_listed, take_copies
 from ccc_core.threads.erased import as_it_stands
 from ccc_core.threads.reports import report
 from ccc_core.threads.sites import with_unique_ids
@@ -49,12 +49,22 @@ def _apply(cache: Cache, arrival: Arrival, revision: int, lift: int) -> list[Ste
         ]
 
     stored = store(cache, arrival, held, revision, lift)
+    if held and not stored:
+        _log_again(cache, held)
     comment, cases = stored or held, []
     if isinstance(comment, Comment) and not arrival.silent and _is_due(comment, stored, revision):
         cases.append(case := Case.of(cache, comment, revision, "again" if held else "new"))
         if comment.parent_id and _awaits_parent(case):
             _wait(cache, comment.id, comment.parent_id)
     return [*cases, *_answer_waiting(cache, arrival.event.id, revision, stored=bool(stored))]
+
+
+def _log_again(cache: Cache, held: Post) -> None:
+    """What overtook an event may be on this worker's disk alone, from a batch that was aborted."""
+    if isinstance(held, Comment):
+        put_listed(cache, held)
+    else:
+        cache.put(held)
 
 
 def _is_due(comment: Comment, stored: Comment | None, offset: int) -> bool:

@@ -2,67 +2,18 @@
 
 import orjson
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from ccc_core import CccError, Policy, Router, limits, reader, standing_decisions
-from ccc_core.events.envelope import Arrival, Source
-from ccc_core.events.event import ERASURES, Event
-from ccc_core.routing.pipeline import Pipeline
-from ccc_core.threads.cache import Cache, Expiry, comment_key
-from ccc_core.threads.copies import forget_parents, has_unlisted_replies, take_unlisted_copies
-from ccc_core.threads.erasure import erase as erase_page
-from ccc_core.threads.join import join
+from ccc_core import CccError, Policy, Router, limits, reader
+from ccc_core.threads.cache import Expiry
+from tests.core.threads.paged import EVERYTHING, Partition
 from tests.support import ROOT
+from tests.support.effort import examples
 from tests.support.events import by, comment, delete, delete_thread, erase, minute, report
-from tests.support.routing import addressed
 from tests.support.scorers import KeywordScorer, ThreadScorer
 
-EVERYTHING = Policy(review_budget=1, toxicity_threshold=0)
-NOW_MS = 1_800_000_000_000
 THREAD = [by("ann", "a"), by("bob", "b", "a"), by("cy", "c", "b"), by("ann", "x", thread="u")]
-
-
-class Partition:
-    """A worker's loop, with pages of one entry that queue behind the other events."""
-
-    def __init__(self, store=None, policy=EVERYTHING, expiry=None, site=None, scorer=KeywordScorer):
-        self.store, self.sent, self.log = store or {}, [], []
-        self._cache = Cache(self.store, expiry or Expiry(), site)
-        self._pipeline = Pipeline(lambda _: scorer(), policy)
-        self._published = self._done = 0
-
-    def publish(self, *events):
-        for event in events:
-            self._published += 1
-            source = Source(topic="c", offset=self._published, timestamp_ms=NOW_MS)
-            self.log.append(Arrival.of(Event(**event), source))
-        while self._done < len(self.log):
-            self._step(self.log[self._done], self._done + 100)
-            self._done += 1
-        return self
-
-    def _step(self, arrival, offset):
-        is_erasure = arrival.event.action in ERASURES
-        steps = [] if is_erasure or arrival.after else join(self._cache, arrival, offset)
-        if is_erasure or has_unlisted_replies(self._cache, arrival):
-            page = sorted(
-                each for each in self.store.items() if each[0] > comment_key(arrival.after)
-            )
-            take = erase_page if is_erasure else take_unlisted_copies
-            found, last = take(self._cache, arrival, page, offset, most_searched=1)
-            steps += found
-            self.log += [arrival.model_copy(update={"after": last})] if last else []
-        self.sent += addressed(self._pipeline, steps)
-        forget_parents(self._cache, steps)
-
-    def standing(self):
-        return standing_decisions(record for record, to in self.sent if to != ("sample",))
-
-    def remains(self):
-        """The cache, and what compaction leaves of each topic."""
-        last = {(topic, r.comment_id): r.model_dump_json() for r, to in self.sent for topic in to}
-        return str([*last.values(), *self.store.values()])
 
 
 def test_an_author_goes_from_every_thread_and_from_above_other_posts():
@@ -133,21 +84,6 @@ def test_an_erasure_that_is_sent_again_takes_no_later_post(erasure, time):
     notices = {record.erased.before.minute for record, _ in partition.sent if is_notice(record)}
     assert notices == {2}
     assert partition.publish(erasure | {"created_at": minute(4)}).standing() == {}
-
-
-@pytest.mark.parametrize("erasure", [erase("ann"), delete_thread("t")], ids=["author", "thread"])
-def test_a_replay_logs_an_erasure_that_only_the_disk_had(erasure):
-    changelog = {}
-
-    class Logged(dict):
-        def __setitem__(self, key, value):
-            super().__setitem__(key, value)
-            changelog[key] = value
-
-    erasure = erasure | {"created_at": minute(2)}
-    disk = Partition().publish(erasure).store
-    Partition(Logged(disk)).publish(erasure)
-    assert Partition(changelog).publish(by("ann", "late", created_at=minute(1))).standing() == {}
 
 
 def is_notice(record):
@@ -371,7 +307,7 @@ def test_a_stored_cache_says_what_to_set_before_any_id_changes(setting, site):
     assert partition.store == before
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(st.lists(st.sampled_from("abcde"), min_size=1), st.data())
 def test_however_deep_the_thread_no_record_keeps_the_text(ids, data):
     names = st.sampled_from(["ann", "bob"])

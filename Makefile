@@ -19,9 +19,10 @@ setup: .venv/all.installed
 test: setup
 	$(PYTEST)
 
-# The tests that start no process and train no model.
+# The tests that start no process and train no model, with few examples of each property.
 test-quick: setup
-	$(BIN)/pytest --numprocesses 2 --dist worksteal --no-processes -rfE --ignore tests/export
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --no-processes -rfE --ignore tests/export \
+		--hypothesis-profile=quick
 
 # Installs as users and the Dockerfile do, with the lowest and with the newest dependencies.
 test-install: setup

@@ -10,6 +10,7 @@ from tests.support.brokers import embedded_broker, librdkafka_broker
 from tests.support.forum import Forum
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=5)
 settings.register_profile(
     "fuzz",
     derandomize=False,

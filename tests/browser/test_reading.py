@@ -67,7 +67,9 @@ def test_a_parent_that_was_edited_or_restored_shows_its_new_text(console, page):
     console.hear(*routed(*events[:2]))
     page.goto("/")
     press(page, "r")
-    for count, shown in enumerate(["As edited.", "It answers a post that was deleted.", "As restored."], 3):
+    for count, shown in enumerate(
+        ["As edited.", "It answers a post that was deleted.", "As restored."], 3
+    ):
         console.hear(*routed(*events[:count], since=count - 1))
         expect(page.locator(".thread li").first).to_contain_text(shown)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ccc_core import limits
@@ -18,6 +18,7 @@ from ccc_core.threads.cache import Cache, comment_key
 from ccc_core.threads.copies import forget_parents, has_unlisted_replies, take_unlisted_copies
 from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import join
+from tests.support.effort import examples
 from tests.support.routing import addressed
 from tests.support.scorers import ArbitraryScorer
 
@@ -163,7 +164,7 @@ def arrivals_of(events, clock=lambda offset: 0):
 
 
 @pytest.mark.parametrize("most_copies", [limits.WAITING_REPLIES, 0])
-@settings(max_examples=1500)
+@examples(1500)
 @given(histories(), st.data())
 def test_each_live_comment_ends_with_one_route_on_its_newest_text(most_copies, history, data):
     events, truths = history
@@ -198,7 +199,7 @@ def test_each_live_comment_ends_with_one_route_on_its_newest_text(most_copies, h
     assert not any(truths[name].erased == "erase_author" for name in shown)
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(st.permutations(list(PARENTS)), st.lists(st.sampled_from(list(PARENTS))), st.data())
 def test_a_reply_under_review_ends_with_its_parent(order, edited, data):
     events = [

@@ -3,7 +3,7 @@
 from collections import deque
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ccc_core import Policy, Router
@@ -15,6 +15,7 @@ from ccc_core.standing import standing_decisions
 from ccc_core.threads.cache import Cache, Expiry, comment_ids
 from ccc_core.threads.join import join
 from ccc_core.threads.truncation import truncate
+from tests.support.effort import examples
 from tests.support.routing import addressed
 from tests.support.scorers import KeywordScorer
 
@@ -98,7 +99,7 @@ def run_partition(items, data, first_offset):
     return sent, store
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(histories(), st.data())
 def test_just_the_rows_that_are_in_the_table_keep_a_decision(history, data):
     log, table = history

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ccc_core.errors import CccError
@@ -21,6 +21,7 @@ from ccc_stream.console.store.intake import take_in
 from ccc_stream.mirror import offsets
 from ccc_stream.mirror.follower import NewerRecord
 from tests.stream.console.records import decision, withdrawal
+from tests.support.effort import examples
 
 KINDS = queue.Filter(), queue.Filter(sampled=True)
 IDS, REVISIONS = st.sampled_from("ab"), st.integers(0, 3)
@@ -37,7 +38,7 @@ def waiting(db):
     return [each for kind in KINDS for each in queue.first(db, kind, 10_000)]
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(st.lists(RECORDS, max_size=12))
 def test_the_queue_is_what_the_consumers_rule_leaves(records):
     with TemporaryDirectory() as folder, open_database(Path(folder) / "file") as db:

@@ -3,11 +3,12 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ccc_core.text.spans import sentences
 from tests.stream.serve.servers import ANALYZE, SUGGEST, analysis
+from tests.support.effort import examples
 from tests.support.events import comment
 
 PATHS = [ANALYZE, SUGGEST, "/v1/check"]
@@ -74,14 +75,14 @@ def assert_answered(reply):
         assert reply.message
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(REQUEST)
 def test_perspectives_methods(api, body):
     assert_answered(api.send(ANALYZE, body))
     assert_answered(api.send(SUGGEST, body))
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(EVENT | st.lists(mostly(EVENT), max_size=5))
 def test_check(api, events):
     reply = api.check(events, "?explain=true")

@@ -2,25 +2,32 @@
 
 import pytest
 
-from tests.core.threads.paged import Partition
+from ccc_core.events.envelope import Source, Truncation
+from ccc_core.threads.cache import Cache
+from ccc_core.threads.truncation import truncate
+from tests.core.threads.paged import NOW_MS, Partition
 from tests.support.events import by, delete, delete_thread, erase, minute, report
 
 ROOT = by("ann", "a", created_at=minute(1))
 REPLY = by("bob", "b", "a", created_at=minute(2))
 
 
+class Disk(dict):
+    def __init__(self, aborted):
+        super().__init__(aborted)
+        self.changelog = {}
+
+    def __setitem__(self, key, value):
+        super().__setitem__(key, value)
+        self.changelog[key] = value
+
+
 def taken_over(events, replayed):
     """All are aborted, the first few are replayed and committed, and a successor does the rest."""
-    changelog = {}
-
-    class Logged(dict):
-        def __setitem__(self, key, value):
-            super().__setitem__(key, value)
-            changelog[key] = value
-
-    partition = Partition(Logged(Partition().publish(*events).store)).publish(*events[:replayed])
-    partition.store.clear()
-    partition.store.update(changelog)
+    disk = Disk(Partition().publish(*events).store)
+    partition = Partition(disk).publish(*events[:replayed])
+    disk.clear()
+    disk.update(disk.changelog)
     return partition.publish(*events[replayed:])
 
 
@@ -37,4 +44,13 @@ def test_the_report_of_a_post_that_is_then_deleted_is_no_dead_letter():
 
 @pytest.mark.parametrize("erasure", [erase("ann"), delete_thread("t")], ids=["author", "thread"])
 def test_an_erasure_keeps_late_copies_out(erasure):
-    assert taken_over([erasure | {"created_at": minute(2)}, ROOT], replayed=1).standing() == {}
+    successor = taken_over([erasure | {"created_at": minute(2)}], replayed=1)
+    assert successor.publish(ROOT).standing() == {}
+
+
+def test_a_truncation_reaches_the_changelog():
+    source = Source(topic="c", offset=1, timestamp_ms=NOW_MS)
+    truncation = Truncation(kind="truncation", source=source)
+    truncate(Cache(aborted := {}), truncation, [], 1)
+    truncate(Cache(disk := Disk(aborted)), truncation, [], 1)
+    assert Cache(disk.changelog).truncated().place == source.place

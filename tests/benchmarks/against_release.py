@@ -9,11 +9,9 @@ from collections import Counter
 from pathlib import Path
 
 from ccc_core.model.bundle import DEFAULT, MULTILINGUAL
-from tests.benchmarks.rig import last_release, lines_of, processor, route
+from tests.benchmarks.rig import WARM_UP, last_release, lines_of, processor, route
 
 POSTS, ROUNDS = 1500, 2
-# Their time is taken off with that of the start, since they load the detector and the dictionary.
-WARM_UP = 100
 
 
 def measure(lines, release):

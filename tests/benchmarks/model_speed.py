@@ -10,9 +10,9 @@ from sklearn.metrics import roc_auc_score
 from ccc_core.model import OnnxScorer
 from ccc_core.model.scores import Scores
 from tests.benchmarks import alternatives
-from tests.benchmarks.rig import as_lines, last_release, processor, route
+from tests.benchmarks.rig import WARM_UP, as_lines, last_release, processor, route
 
-ROUNDS, WARM_UP = 3, 100
+ROUNDS = 3
 
 
 def measure(rated, moderated, learnt):

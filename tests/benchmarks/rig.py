@@ -20,6 +20,8 @@ from tests.support.forum import Forum
 from tests.support.release import LAST_RELEASE, unpack_release
 
 FEATURES = {"avx2", "avx_vnni", "avx512f", "avx512_vnni", "amx_int8", "asimddp", "i8mm"}
+# The first posts load the detector and the dictionary, so their time counts as the start's.
+WARM_UP = 100
 
 
 @contextmanager

@@ -6,5 +6,5 @@ USUAL_EXAMPLES = 100
 
 
 def examples(count):
-    """That many in `make test`, fewer in `make test-quick`, and more in `make fuzz`."""
+    """That many under the seeded profile, and in proportion under another."""
     return settings(max_examples=count * settings.default.max_examples // USUAL_EXAMPLES)

@@ -8,9 +8,10 @@ import signal
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.benchmarks.rig import fresh_forum
-from tests.benchmarks.soak_audit import audit
+from tests.benchmarks.soak_audit import audit, routed
 from tests.benchmarks.soak_history import SITES, History
 from tests.kafka.cluster import kafka_cluster
 from tests.kafka.watching import all_in_sync
@@ -90,13 +91,19 @@ def soak(faults, events_each):
     chance, started = random.Random(0), time.monotonic()
     plan = chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=faults)
     history = History(chance)
-    with kafka_cluster(brokers=3) as cluster, fresh_forum(cluster.address) as forum:
+    bursts = [history.extend(events_each) for _ in plan]
+    with (
+        ThreadPoolExecutor() as meanwhile,
+        kafka_cluster(brokers=3) as cluster,
+        fresh_forum(cluster.address) as forum,
+    ):
+        expected = meanwhile.submit(routed, history.events, ROUTING)
         chaos = Chaos(cluster, forum, chance)
-        for number, fault in enumerate(plan, 1):
-            chaos.strike(fault, history.extend(events_each))
+        for number, (fault, burst) in enumerate(zip(plan, bursts, strict=True), 1):
+            chaos.strike(fault, burst)
             print(f"\r{number} of {faults} faults", end="", file=sys.stderr)
         chaos.settle()
-        errors, figures = audit(forum, chaos.workers, history, ROUTING)
+        errors, figures = audit(forum, chaos.workers, history, ROUTING, expected.result())
     figures |= {
         "faults": Counter(plan),
         "exits_of_their_own": chaos.exits,

@@ -16,10 +16,10 @@ OF_THE_RUN = ("revision", "decided_at", "decision_id")
 TEXT = re.compile(r"Post number \d+\.")
 
 
-def audit(forum, workers, history, routing):
+def audit(forum, workers, history, routing, expected_records):
     """The count of each kind of error, and other figures."""
     records = [each.value() for each in forum.read(*forum.names.routing)]
-    got, expected = standing(records), standing(routed(history.events, routing))
+    got, expected = standing(records), standing(expected_records)
     errors = Counter(missing=len(expected.keys() - got), extra=len(got.keys() - expected), wrong=0)
     read_again = 0
     for key in got.keys() & expected:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Protocol, TypeVar
 from zlib import crc32
 
@@ -201,6 +202,8 @@ E = TypeVar("E", bound=Entry | _Header)
 
 _RENEW_SECONDS = 3600
 _POST: TypeAdapter[Post] = TypeAdapter(Annotated[Post, Field(discriminator="kind")])
+# One join asks for each ancestor several times.
+_read_post = lru_cache(maxsize=2 * limits.ANCESTORS)(_POST.validate_json)
 
 
 def _decode(value: bytes, read: Callable[[bytes], E]) -> E:
@@ -257,7 +260,7 @@ class Cache:
 
     def comment(self, comment_id: str) -> Post | None:
         # No comment has the empty id, whose key is the truncation's.
-        return self._get(comment_key(comment_id), _POST.validate_json) if comment_id else None
+        return self._get(comment_key(comment_id), _read_post) if comment_id else None
 
     def waiting_for(self, parent_id: str) -> Waiting | None:
         return self._get(_key("waiting", parent_id), Waiting.model_validate_json)

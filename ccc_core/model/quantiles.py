@@ -32,8 +32,9 @@ def threshold(quantiles: Quantiles, review_budget: float) -> float:
         return math.inf
     if review_budget >= 1:
         return -math.inf
-    ranks = np.linspace(0, 1, len(quantiles.values))
-    return float(np.interp(1 - review_budget, ranks, quantiles.values))
+    share, step = math.modf((1 - review_budget) * (len(quantiles.values) - 1))
+    nearest = quantiles.values[int(step) : int(step) + 2]
+    return nearest[0] + share * (nearest[-1] - nearest[0])
 
 
 def recalibrate(bundle_dir: Path, sensitivities: Sequence[float], out_dir: Path) -> None:

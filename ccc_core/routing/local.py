@@ -1,8 +1,9 @@
 """An event's whole path, with no broker: a dict stands where a worker has its Faust table."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
-from ccc_core.errors import BadRecord
+from ccc_core.errors import BadRecord, CccError
 from ccc_core.events.envelope import Arrival, Source, Truncation
 from ccc_core.events.event import ERASURES
 from ccc_core.events.files import Line
@@ -18,6 +19,11 @@ from ccc_core.threads.copies import forget_parents, has_unlisted_replies, take_u
 from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import Step, join
 from ccc_core.threads.truncation import truncate
+
+T = TypeVar("T")
+
+# A stage that runs many times in a row stays in the processor's cache, and takes half as long.
+_STEPS_AT_ONCE = 64
 
 
 def join_lines(
@@ -59,16 +65,42 @@ def _comments(store: dict[bytes, bytes]) -> list[tuple[bytes, bytes]]:
 
 
 def route_lines(
-    lines: Iterable[Line], pipeline: Pipeline, read: Format = native, name: str = "-"
+    lines: Iterable[Line],
+    pipeline: Pipeline,
+    read: Format = native,
+    name: str = "-",
+    *,
+    is_live: bool = False,
 ) -> Iterator[RoutingRecord | DeadLetter]:
-    """Scores and routes what was joined, and gives each record of the routing topics once."""
-    for (number, value), steps in join_lines(lines, read):
-        for step, outcome in zip(steps, pipeline.decide(steps), strict=True):
+    """Scores and routes what was joined, and gives each record of the routing topics once.
+
+    If the source `is_live`, no line waits for the next.
+    """
+    joined = ((line, step) for line, steps in join_lines(lines, read) for step in steps)
+    # Perspective's quota would refuse most of a burst.
+    for some in _batches(joined, 1 if is_live or pipeline.perspective else _STEPS_AT_ONCE):
+        outcomes = pipeline.decide([step for _, step in some])
+        for ((number, value), step), outcome in zip(some, outcomes, strict=True):
             if isinstance(outcome, BadRecord):
                 yield DeadLetter.of(outcome, Source(topic=name, offset=number), value)
             else:
                 addressed = address(step, outcome, pipeline.policy)
                 yield from (record for record, topics in addressed if topics != ("sample",))
+
+
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """What came before a file's fault is still given."""
+    batch: list[T] = []
+    try:
+        for item in items:
+            batch.append(item)
+            if len(batch) == size:
+                yield batch
+                batch = []
+    except CccError:
+        yield batch
+        raise
+    yield batch
 
 
 def live_cases(lines: Iterable[Line], read: Format) -> tuple[list[Case], int]:

@@ -30,12 +30,14 @@ class Pipeline:
 
     def decide(self, steps: Sequence[Step]) -> list[Outcome]:
         """One outcome for each step, in order. Raises `CccError` if a scorer is broken."""
+        # All are scored first, since the model drives other code out of the processor's cache.
+        readings = iter([self._score(step) for step in steps if isinstance(step, Case)])
         outcomes: list[Outcome] = []
         decided = []
         for step in steps:
             if not isinstance(step, Case):
                 outcomes.append(step)
-            elif isinstance(reading := self._score(step), BadRecord):
+            elif isinstance(reading := next(readings), BadRecord):
                 outcomes.append(reading)
             else:
                 decision = self._route(step, reading)

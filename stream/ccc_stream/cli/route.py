@@ -29,7 +29,7 @@ def route(
     read, pipeline = settings.reader(), settings.pipeline()
     routed, failed, summary = 0, 0, Summary()
     with lines_with_progress(file, show=not sys.stdout.isatty()) as lines:
-        for record in route_lines(lines, pipeline, read, str(file)):
+        for record in route_lines(lines, pipeline, read, str(file), is_live=not file.is_file()):
             if isinstance(record, DeadLetter):
                 print(json_line(record), file=sys.stderr, flush=True)
                 failed += 1

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ccc_core.model.runtime import Graph
 from tests.kafka.cluster import kafka_cluster
 from tests.support.brokers import embedded_broker, librdkafka_broker
 from tests.support.forum import Forum
@@ -59,3 +60,17 @@ def broker():
 def forum(broker, tmp_path):
     with closing(Forum(broker, tmp_path).create_topics()) as forum:
         yield forum
+
+
+@pytest.fixture
+def encoder_calls(monkeypatch):
+    """The token ids of each sentence that the encoder reads from now on."""
+    calls, run = [], Graph.run
+
+    def counted(graph, **given):
+        if given.keys() == {"input_ids"}:
+            calls.append(given["input_ids"][0].tolist())
+        return run(graph, **given)
+
+    monkeypatch.setattr(Graph, "run", counted)
+    return calls

@@ -15,8 +15,8 @@ from ccc_core.model.manifest import FORMAT_VERSION, Manifest
 from ccc_core.storage.atomic import atomically
 
 DEFAULT_BUNDLE = Path(__file__).parent / "default"
-# The built-in English model takes no shortcut, so `fast` and `full` name the same bundle.
 NAMES = DEFAULT, FAST, FULL, MULTILINGUAL = "default", "fast", "full", "multilingual"
+FIRST_FILE = "first.onnx"
 MODEL_FILE = "model.onnx"
 POST_FILE = "post.onnx"
 PAIR_FILE = "pair.onnx"
@@ -45,6 +45,7 @@ class Bundle:
         manifest, folder = read_manifest(folder), _located(folder)
         names = [MODEL_FILE, TOKENIZER_FILE]
         names += [POST_FILE] * (manifest.cut_offs is not None)
+        names += [FIRST_FILE] * (FIRST_FILE in manifest.checksums)
         names += [PAIR_FILE] * ("in_context" in (manifest.outputs or ()))
         files = {name: _read(folder, name) for name in names}
         for name, checksum in checksums(files).items():
@@ -83,10 +84,14 @@ def multilingual_bundle() -> Path | None:
     return Path(package.origin).parent / "bundle" if package and package.origin else None
 
 
+def bundle_path(given: Path | str) -> Path:
+    """A bare name is the built-in bundle. `./fast` is a folder, which `Path` would forget."""
+    path = Path(given)
+    return path.absolute() if str(path) in NAMES and str(path) != str(given) else path
+
+
 def _located(folder: Path) -> Path:
-    """A name stands for a built-in bundle, unless a bundle of the user's lies at that path."""
-    name = str(folder)
-    if name not in NAMES or (folder / MANIFEST_FILE).exists():
+    if (name := str(folder)) not in NAMES:
         return folder
     if not (found := multilingual_bundle() if name == MULTILINGUAL else DEFAULT_BUNDLE):
         raise BundleError(folder, "is not installed; in a clone, run `pip install ./multilingual`")
@@ -94,7 +99,14 @@ def _located(folder: Path) -> Path:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    folder = _located(folder)
+    manifest, name = _parse_manifest(_located(folder)), str(folder)
+    if name not in (FAST, FULL) or not (cut_offs := manifest.cut_offs):
+        return manifest
+    chosen = cut_offs.model_copy(update={"suspicion": cut_offs.fast if name == FAST else None})
+    return manifest.model_copy(update={"label": f"{manifest.label}-{name}", "cut_offs": chosen})
+
+
+def _parse_manifest(folder: Path) -> Manifest:
     try:
         fields = orjson.loads(_read(folder, MANIFEST_FILE))
     except orjson.JSONDecodeError as error:

@@ -58,13 +58,30 @@ class Quantiles(BaseModel, frozen=True):
         return values
 
 
+class Suspicion(BaseModel, frozen=True):
+    """What the encoder reads. For the rest, the first reading's estimates stand."""
+
+    sentence: FiniteFloat
+    """A sentence from this risk, as a logit less the logarithm of its number of tokens."""
+    self_harm: float
+    """The whole of a post that then has this `self_harm`."""
+    parent: float
+    """The whole of a reply whose parent has this `abuse`."""
+    move: float
+    """The whole of both, where the parent moves the reply's score by this much."""
+
+
 class CutOffs(BaseModel, frozen=True):
-    """What a reader of sentences shows to people."""
+    """What a reader of sentences reads closely, and what it shows to people."""
 
     span: float = Field(ge=0, le=1)
     """A sentence offends from this `abuse` of its own."""
     evidence: dict[Evidence, float]
     """The chance from which each kind is named. A kind that is not listed never is."""
+    suspicion: Suspicion | None = None
+    """With none, the encoder reads every sentence."""
+    fast: Suspicion | None = None
+    """Takes the place of `suspicion` in the built-in bundle, under the name `fast`."""
 
 
 class Probe(BaseModel, frozen=True):

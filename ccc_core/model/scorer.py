@@ -6,12 +6,14 @@ from pathlib import Path
 from ccc_core.errors import CccError
 from ccc_core.model.bundle import (
     DEFAULT_BUNDLE,
+    FIRST_FILE,
     MODEL_FILE,
     PAIR_FILE,
     POST_FILE,
     TOKENIZER_FILE,
     Bundle,
     BundleError,
+    bundle_path,
 )
 from ccc_core.model.quantiles import threshold
 from ccc_core.model.runtime import CPU_PROVIDER, Graph
@@ -37,7 +39,7 @@ class OnnxScorer:
         provider: str = CPU_PROVIDER,
     ) -> None:
         """`bundle_dir` is a bundle's folder, or the name of one that is built in."""
-        bundle_dir = Path(bundle_dir)
+        bundle_dir = bundle_path(bundle_dir)
         bundle = Bundle.read(bundle_dir)
         self.manifest = bundle.manifest
         self._name = bundle.manifest.name
@@ -84,10 +86,9 @@ def _reader(bundle: Bundle, threads: int, provider: str) -> SentenceReader | Win
     manifest, files = bundle.manifest, bundle.files
     cutter = WindowCutter(files[TOKENIZER_FILE], manifest.windows)
     encoder = Graph(files[MODEL_FILE], threads, provider)
-    heads = {
-        name: Graph(files[name], 1, provider) for name in files.keys() & {POST_FILE, PAIR_FILE}
-    }
+    small = files.keys() & {FIRST_FILE, POST_FILE, PAIR_FILE}
+    heads = {name: Graph(files[name], 1, provider) for name in small}
     if manifest.cut_offs and manifest.outputs:
-        graphs = Graphs(encoder, heads[POST_FILE], heads[PAIR_FILE])
+        graphs = Graphs(encoder, heads[POST_FILE], heads[PAIR_FILE], heads.get(FIRST_FILE))
         return SentenceReader(cutter, graphs, manifest.outputs, manifest.cut_offs)
     return WindowReader(manifest, cutter, encoder, heads.get(PAIR_FILE))

@@ -1,21 +1,25 @@
-"""Reads a post sentence by sentence, then as a whole, then under its parent."""
+"""Reads a post's sentences cheaply, the suspect ones closely, and then the post and its parent."""
 
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
 from ccc_core import limits
-from ccc_core.model.manifest import CutOffs, Output
-from ccc_core.model.recent import RecentPosts
-from ccc_core.model.runtime import Floats, Runnable
+from ccc_core.model.manifest import CutOffs, Output, Suspicion
+from ccc_core.model.runtime import Arrays, Floats, Runnable
 from ccc_core.model.scores import AGGRAVATING, DECIMALS, MITIGATING, Reading, Scores
 from ccc_core.model.windows import WindowCutter
+from ccc_core.text.recent import Recent
 from ccc_core.text.sentences import Span, sentence_spans
 from ccc_core.text.wording import as_worded
 
 _NOTHING = (0, 0)
+# The first reading's memory grows with the product of its sentences and its tokens.
+_SENTENCES_AT_ONCE = 32
+# So that a post that is read again, in full or after an edit, pays only for what is new.
+_SENTENCES_KEPT = 256
 
 
 class Sentence(NamedTuple):
@@ -24,19 +28,27 @@ class Sentence(NamedTuple):
     span: Span
     ids: list[int]
 
+    @property
+    def packed(self) -> bytes:
+        return np.array(self.ids, np.int64).tobytes()
+
 
 class Graphs(NamedTuple):
     sentence: Runnable
-    """From one sentence's tokens to its embedding."""
+    """The encoder: from one sentence's tokens to its embedding."""
     post: Runnable
     """From the embeddings of a post's sentences to its scores, and to an embedding of its own."""
     pair: Runnable
     """From the embeddings of a reply and its parent to `in_context`, and to the evidence."""
+    first: Runnable | None = None
+    """From a post's tokens to an estimate of each sentence's embedding, and to its risk."""
 
 
 class _Encoded(NamedTuple):
     reading: Reading
     embedding: Floats
+    is_estimate: bool = False
+    """The encoder passed over some of its sentences."""
 
 
 class SentenceReader:
@@ -45,36 +57,68 @@ class SentenceReader:
     ) -> None:
         self._cutter, self._graphs, self._cut_offs = cutter, graphs, cut_offs
         self._outputs = [name for name in outputs if name != "in_context"]
-        self._recent = RecentPosts(self._encode)
+        self._recent_post = Recent(self._skim)
+        self._recent_sentence = Recent(self._embed, _SENTENCES_KEPT)
 
     def read(self, text: str, parent: str | None = None) -> Reading:
-        post = self._recent.encoded(text)
-        return post.reading if parent is None else self._under(post, self._recent.encoded(parent))
+        post = self._recent_post(text)
+        if parent is None:
+            return post.reading
+        above = self._recent_post(parent)
+        reading, suspicion = self._under(post, above), self._cut_offs.suspicion
+        if suspicion and (_abuse(above.reading) >= suspicion.parent or _moves(reading, suspicion)):
+            # Only `in_context` gains by it: what a post scores alone never depends on its parent.
+            post = self._exact(text, post)._replace(reading=post.reading)
+            if _moves(reading := self._under(post, above), suspicion):
+                return self._under(post, self._exact(parent, above))
+        return reading
 
     def read_afresh(self, text: str, parent: str | None = None) -> Reading:
-        post = self._encode(text)
-        return post.reading if parent is None else self._under(post, self._encode(parent))
+        """With nothing remembered, and every sentence read by the encoder."""
+        post = self._in_full(text, self._embed)
+        if parent is None:
+            return post.reading
+        return self._under(post, self._in_full(parent, self._embed))
 
-    def _encode(self, text: str) -> _Encoded:
+    def _exact(self, text: str, post: _Encoded) -> _Encoded:
+        return self._in_full(text, self._recent_sentence) if post.is_estimate else post
+
+    def _in_full(self, text: str, embed: Callable[[bytes], Floats]) -> _Encoded:
         sentences, cut = read_sentences(self._cutter, text)
+        embeddings = np.concatenate([embed(each.packed) for each in sentences])
+        return self._as_a_post(sentences, embeddings, cut=cut)
+
+    def _skim(self, text: str) -> _Encoded:
+        first, suspicion = self._graphs.first, self._cut_offs.suspicion
+        if not (first and suspicion):
+            return self._in_full(text, self._recent_sentence)
+        sentences, cut = read_sentences(self._cutter, text)
+        embeddings, risks = _estimates(first, sentences)
+        suspects = (risks >= suspicion.sentence).nonzero()[0]
+        for at in suspects:
+            embeddings[at] = self._recent_sentence(sentences[at].packed)
+        post = self._as_a_post(sentences, embeddings, cut=cut)
+        post = post._replace(is_estimate=len(suspects) < len(sentences))
+        return self._exact(text, post) if _self_harm(post.reading) >= suspicion.self_harm else post
+
+    def _embed(self, packed: bytes) -> Floats:
         # One a call: int8 takes its scale from the batch, so a neighbour would leak in.
-        embeddings = [
-            self._graphs.sentence.run(input_ids=np.array([each.ids], np.int64))["embedding"]
-            for each in sentences
-        ]
-        found = self._graphs.post.run(sentences=np.concatenate(embeddings))
-        scores = Scores.named({name: found[name].item() for name in self._outputs})
-        chances = found["offends"]
-        # A post may be abusive with no sentence that is by itself. Then its worst one is shown.
-        bar = self._cut_offs.span
-        bar = min(bar, chances.max()) if (scores.abuse or 0) >= bar else bar
-        spans = {
-            each.span for each, chance in zip(sentences, chances, strict=True) if chance >= bar
-        }
+        found = self._graphs.sentence.run(input_ids=np.frombuffer(packed, np.int64)[None])
         # The output itself would pin a block of the runtime's arena for as long as it is cached.
-        return _Encoded(
-            Reading(scores, cut, spans=tuple(sorted(spans - {_NOTHING}))), found["embedding"].copy()
-        )
+        return found["embedding"].copy()
+
+    def _as_a_post(self, sentences: list[Sentence], embeddings: Floats, *, cut: bool) -> _Encoded:
+        found = self._graphs.post.run(sentences=embeddings)
+        scores = Scores.named({name: found[name].item() for name in self._outputs})
+        reading = Reading(scores, cut, spans=self._spans(sentences, found))
+        return _Encoded(reading, found["embedding"].copy())
+
+    def _spans(self, sentences: list[Sentence], found: Arrays) -> tuple[Span, ...]:
+        chances, bar = found["offends"].tolist(), self._cut_offs.span
+        # A post may be abusive with no sentence that is by itself. Then its worst one is shown.
+        bar = min(bar, max(chances)) if found["abuse"].item() >= bar else bar
+        spans = (each.span for each, own in zip(sentences, chances, strict=True) if own >= bar)
+        return tuple(sorted(set(spans) - {_NOTHING}))
 
     def _under(self, reply: _Encoded, parent: _Encoded) -> Reading:
         found = self._graphs.pair.run(reply=reply.embedding, parent=parent.embedding)
@@ -86,6 +130,32 @@ class SentenceReader:
             scores=scores.model_copy(update={"in_context": in_context}),
             evidence=max(earned, key=lambda kind: found[kind].item(), default=None),
         )
+
+
+def _estimates(first: Runnable, sentences: list[Sentence]) -> tuple[Floats, Floats]:
+    """Each sentence's embedding and its risk."""
+    embeddings, risks = [], []
+    for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
+        some = [each.ids for each in sentences[start : start + _SENTENCES_AT_ONCE]]
+        found = first.run(
+            input_ids=np.array(list(chain(*some)), np.int64),
+            lengths=np.array(list(map(len, some)), np.int64),
+        )
+        embeddings.append(found["sentences"])
+        risks.append(found["risk"])
+    return np.concatenate(embeddings), np.concatenate(risks)
+
+
+def _abuse(reading: Reading) -> float:
+    return reading.scores.abuse or 0
+
+
+def _self_harm(reading: Reading) -> float:
+    return (reading.scores.attributes and reading.scores.attributes.self_harm) or 0
+
+
+def _moves(reading: Reading, suspicion: Suspicion) -> bool:
+    return abs((reading.scores.in_context or 0) - _abuse(reading)) >= suspicion.move
 
 
 def read_sentences(cutter: WindowCutter, text: str) -> tuple[list[Sentence], bool]:

@@ -8,11 +8,11 @@ import numpy as np
 
 from ccc_core import limits
 from ccc_core.model.manifest import Manifest
-from ccc_core.model.recent import RecentPosts
 from ccc_core.model.runtime import Arrays, Floats, Graph
 from ccc_core.model.scores import AGGRAVATING, DECIMALS, MITIGATING, Reading, Scores
 from ccc_core.model.windows import WindowCutter, ends_of
 from ccc_core.text.disguises import undisguise
+from ccc_core.text.recent import Recent
 
 _BAR_INPUT, _EXIT_OUTPUT, _NO_EXIT = "exit_bar", "left_early", -np.inf
 # These are part of the formats: other values would change the scores of stored bundles.
@@ -39,14 +39,14 @@ class WindowReader:
         self._cutter, self._graph, self._pair = cutter, graph, pair
         self._outputs, self._exit_tokens = manifest.outputs, manifest.exit_tokens or 0
         bar = _NO_EXIT if manifest.exit_bar is None else manifest.exit_bar
-        self._recent = RecentPosts(partial(self._encode, bar=bar))
-        self._in_full = RecentPosts(self._encode, _FULL_READINGS_KEPT)
+        self._recent = Recent(partial(self._encode, bar=bar))
+        self._in_full = Recent(self._encode, _FULL_READINGS_KEPT)
 
     def read(self, text: str, parent: str | None = None) -> Reading:
-        post = self._recent.encoded(text)
+        post = self._recent(text)
         if parent is None or post.embedding is None:
             return post.reading
-        above = self._recent.encoded(parent)
+        above = self._recent(parent)
         reading = self._under(post, above)
         if _needs_full_reading(post, above, reading):
             # Only `in_context` gains by it: what a post scores alone never depends on its parent.
@@ -60,7 +60,7 @@ class WindowReader:
         return post.reading if parent is None else self._under(post, self._encode(parent))
 
     def _exact(self, text: str, post: _Encoded) -> _Encoded:
-        return self._in_full.encoded(text) if post.is_estimate else post
+        return self._in_full(text) if post.is_estimate else post
 
     def _under(self, reply: _Encoded, parent: _Encoded) -> Reading:
         if self._pair is None or reply.embedding is None or parent.embedding is None:

@@ -13,6 +13,7 @@ import regex
 
 from ccc_core.events.languages import ENGLISH, language_code
 from ccc_core.text.disguises import undisguise
+from ccc_core.text.recent import Recent
 
 # CLD2 lists a few languages twice, and its first name is the plain one.
 LANGUAGE_NAMES: dict[str, str] = {
@@ -52,7 +53,8 @@ class Language(NamedTuple):
 
 def language_of(text: str, stated: str | None = None) -> Language:
     """A stated language is often a phone's or a site's, so it only settles a doubt."""
-    return in_thread(_detect(text), [Language.known(stated)] if stated else [])
+    detected = _detect_once(text[:_SAMPLE_CHARS])
+    return in_thread(detected, [Language.known(stated)] if stated else [])
 
 
 def in_thread(own: Language, above: Iterable[Language]) -> Language:
@@ -69,8 +71,8 @@ def load_detector() -> None:
     _ask_fasttext("ready")
 
 
-def _detect(text: str) -> Language:
-    words = _NO_WORD.sub(" ", undisguise(text[:_SAMPLE_CHARS]).lower())
+def _detect(start: str) -> Language:
+    words = _NO_WORD.sub(" ", undisguise(start).lower())
     sample = " ".join(_STRETCHED.sub(r"\1\1", words).split())
     size, is_latin = len(sample.encode()), bool(_LATIN.search(sample))
     if not _WORD.search(sample) or (is_latin and size < _TINY):
@@ -90,6 +92,10 @@ def _detect(text: str) -> Language:
         return Language.known(best)
     leads = votes[best] >= max(_ENOUGH_TO_LEAN, _LEAD_OVER_ENGLISH * english)
     return Language(None, best) if leads else Language()
+
+
+# A post is asked about again as each reply's parent.
+_detect_once = Recent(_detect, capacity=512)
 
 
 def _ask_cld2(sample: str, *, by_script: bool) -> str | None:

@@ -7,7 +7,7 @@ import orjson
 import typer
 
 from ccc_core.errors import CccError
-from ccc_core.model.bundle import Bundle
+from ccc_core.model.bundle import Bundle, bundle_path
 from ccc_core.rollout.plan import Plan
 from ccc_core.rollout.registry import History, Registry
 from ccc_stream.cli.options import with_settings
@@ -23,7 +23,8 @@ class AddSettings(RegistrySettings, ModelSettings):
 
 
 def add(
-    folder: Annotated[Path, typer.Argument(help="A model bundle.")], settings: AddSettings
+    folder: Annotated[Path, typer.Argument(help="A model bundle.", parser=bundle_path)],
+    settings: AddSettings,
 ) -> None:
     """Check a bundle, copy it into the registry, and print its version's name."""
     registry = settings.require_registry()

@@ -1,12 +1,13 @@
 """Which model scores, and on what."""
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ccc_core.errors import CccError
 from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
-from ccc_core.model.bundle import MULTILINGUAL, multilingual_bundle
+from ccc_core.model.bundle import MULTILINGUAL, bundle_path, multilingual_bundle
 from ccc_core.model.deferred import DeferredScorer
 from ccc_core.model.scores import Scorer
 from ccc_core.rollout.registry import Registry
@@ -16,13 +17,15 @@ from ccc_stream.settings.base import Settings
 # A small model on one short post has too little work to share among more.
 _MOST_USEFUL_THREADS = 4
 
+BundlePath = Annotated[Path, BeforeValidator(bundle_path)]
+
 
 class ModelSettings(Settings):
-    model: Path | None = Field(
+    model: BundlePath | None = Field(
         None,
         description="A bundle's folder, or default, fast, full or multilingual. Unset: default.",
     )
-    multilingual_model: Path | None = Field(
+    multilingual_model: BundlePath | None = Field(
         None,
         description="The bundle for the languages that the other lacks, or none. Unset: "
         "multilingual if it is installed, loaded when a post first needs it.",

@@ -8,6 +8,7 @@ import pytest
 from ccc_core.errors import CccError
 from ccc_core.model import DEFAULT_BUNDLE, BundleError, OnnxScorer
 from ccc_core.model.bundle import Bundle, checksums, read_manifest
+from ccc_stream.settings.models import ModelSettings
 from tests.support import TINY_BUNDLE
 
 
@@ -75,21 +76,25 @@ def test_an_unknown_provider_is_refused_with_the_known_ones():
 
 
 def test_the_default_bundle_is_small_and_safely_named(default_scorer):
-    assert sum(file.stat().st_size for file in DEFAULT_BUNDLE.iterdir()) < 30e6
+    assert sum(file.stat().st_size for file in DEFAULT_BUNDLE.iterdir()) < 35e6
     assert re.fullmatch(r"[\w.-]+", default_scorer.name)
 
 
-@pytest.mark.parametrize("name", ["default", "fast", "full"])
-def test_each_english_name_is_the_default_bundle(default_scorer, name):
-    assert read_manifest(Path(name)) == default_scorer.manifest
+def test_the_english_names_share_their_weights_and_differ_in_their_suspicion(default_scorer):
+    default, fast, full = (read_manifest(Path(name)) for name in ("default", "fast", "full"))
+    assert default == default_scorer.manifest
+    assert default.checksums == fast.checksums == full.checksums
+    assert len({default.name, fast.name, full.name}) == 3
+    assert fast.cut_offs.suspicion.sentence > default.cut_offs.suspicion.sentence
+    assert full.cut_offs.suspicion is None
 
 
-def test_a_users_own_bundle_goes_before_a_built_in_name(default_scorer, tmp_path, monkeypatch):
-    shutil.copytree(TINY_BUNDLE, tmp_path / "full")
-    (tmp_path / "default").mkdir()
+def test_a_folder_does_not_shadow_a_built_in_name(tmp_path, monkeypatch):
+    shutil.copytree(TINY_BUNDLE, tmp_path / "fast")
+    built_in, own = read_manifest(Path("fast")).name, OnnxScorer(TINY_BUNDLE).name
     monkeypatch.chdir(tmp_path)
-    assert OnnxScorer("full").name == OnnxScorer(TINY_BUNDLE).name
-    assert OnnxScorer("default").name == default_scorer.name
+    for given, name in (("fast", built_in), ("./fast", own), ("fast/", own)):
+        assert OnnxScorer(given).name == ModelSettings(model=given).scorer().name == name
 
 
 def test_a_bundle_that_is_not_installed_says_how_to_get_it(monkeypatch):

@@ -7,7 +7,6 @@ import pytest
 
 from ccc_core import Router
 from ccc_core.model import OnnxScorer
-from ccc_core.model.runtime import Graph
 from tests.support.events import RUDE, comment
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -141,16 +140,13 @@ def test_plain_abuse_passes_a_threshold_carried_over_from_perspective(decide, te
     assert "in_context" not in scores
 
 
-def test_a_parent_that_was_scored_is_not_encoded_again(monkeypatch):
+def test_a_parent_that_was_scored_is_not_encoded_again(encoder_calls):
     warm, cold = OnnxScorer(), OnnxScorer()
     expected = cold.read("Quite right.", HATEFUL)
     warm.score(HATEFUL)
-    calls, run = [], Graph.run
-    monkeypatch.setattr(
-        Graph, "run", lambda self, **given: calls.append(given) or run(self, **given)
-    )
+    encoder_calls.clear()
     assert warm.read("Quite right.", HATEFUL) == expected
-    assert sum("input_ids" in given for given in calls) == 1
+    assert len(encoder_calls) == 1
 
 
 def test_a_parent_is_read_alike_however_it_comes(default_scorer, decide):

@@ -4,13 +4,17 @@ import os
 import subprocess
 import sys
 
+import orjson
 import pytest
 from pydantic import ValidationError
 
 from ccc_core import Policy, Router, limits, read_record
+from ccc_core.errors import CccError
 from ccc_core.model.runtime import Graph
 from ccc_core.model.scores import Reading
 from ccc_core.records.decisions import why
+from ccc_core.routing.local import route_lines
+from ccc_core.routing.pipeline import Pipeline
 from tests.support.events import CALM, RUDE, comment
 from tests.support.scorers import KeywordScorer, ThreadScorer
 
@@ -39,8 +43,10 @@ def test_a_post_past_the_cap_is_read_in_part_and_reviewed(router, monkeypatch, t
     )
     (decision,) = router.route([comment("a", text=text, markup=markup)]).values()
     assert (decision.route, decision.reason) == ("review_post", "too_long")
-    tokens = sum(given["input_ids"].size for given in calls if "input_ids" in given)
-    assert 0 < tokens <= limits.SENTENCE_TOKENS + len(CALM)  # The words under the long quote.
+    skimmed = sum(given["input_ids"].size for given in calls if "lengths" in given)
+    encoded = sum(given["input_ids"].size for given in calls if given.keys() == {"input_ids"})
+    # The words under the long quote come on top.
+    assert 0 < max(skimmed, encoded) <= limits.SENTENCE_TOKENS + len(CALM)
 
 
 def test_the_end_of_a_post_past_the_cap_is_scored(router):
@@ -148,3 +154,14 @@ import ccc_core
 """
     clean = {k: v for k, v in os.environ.items() if k != "ORT_DISABLE_TELEMETRY"}
     assert subprocess.check_output([sys.executable, "-c", script], env=clean) == b"1\n"
+
+
+def test_what_comes_before_a_files_fault_is_routed():
+    def lines():
+        yield from enumerate(orjson.dumps(comment(n)) for n in range(100))
+        raise CccError("the file is cut short")
+
+    routed = []
+    with pytest.raises(CccError, match="cut short"):
+        routed.extend(route_lines(lines(), Pipeline(lambda _: KeywordScorer(), Policy())))
+    assert [each.comment_id for each in routed] == list(map(str, range(100)))

@@ -1,0 +1,8 @@
+from ccc_core.text.recent import Recent
+
+
+def test_the_post_that_was_used_longest_ago_is_forgotten():
+    encoded = []
+    recent = Recent(lambda text: encoded.append(text) or text.upper(), capacity=2)
+    assert [recent(text) for text in "abacab"] == list("ABACAB")
+    assert encoded == list("abcb")

@@ -11,6 +11,7 @@ from typer import Argument, Option
 from ccc_core.errors import CccError
 from ccc_core.events.event import Markup
 from ccc_core.model import OnnxScorer
+from ccc_core.model.bundle import bundle_path, read_manifest
 from ccc_export.data.example import Part
 from ccc_export.data.sources import Sources
 from ccc_export.study.settings import StudySettings
@@ -43,7 +44,11 @@ Encoder = Annotated[str | None, Option(help="A Hugging Face encoder, by name or 
 Epochs = Annotated[int | None, Option(help="How many passes over the data.")]
 MaxTokens = Annotated[int | None, Option(help="Tokens read at once.")]
 ToxicityRows = Annotated[int | None, Option(help="Toxicity-only posts in each epoch.")]
-BundleArgument = Annotated[Path, Argument(help="A bundle's folder, or a built-in one's name.")]
+BundleArgument = Annotated[
+    Path, Argument(help="A bundle's folder, or a built-in one's name.", parser=bundle_path)
+]
+RecipeFlag = Annotated[Path | None, Option(help="A TOML file that names the sources.")]
+NewBundle = Annotated[Path, Option(help="A new folder for the bundle.")]
 JsonFlag = Annotated[bool, Option("--json", help="Print JSON, not tables.")]
 
 _STUDENT = Recipe(layers=2, epochs=3, learning_rate=3e-4)
@@ -53,14 +58,17 @@ _STUDENT = Recipe(layers=2, epochs=3, learning_rate=3e-4)
 def train(
     data: Annotated[list[Path], Argument(help=f"{_DATA_HELP} With --recipe, their folder.")],
     out: RunFolder,
-    recipe: Annotated[Path | None, Option(help="A TOML file that names the sources.")] = None,
+    recipe: RecipeFlag = None,
     toxicity: Toxicity = None,
     corpus: Corpus = None,
     unlabelled: Unlabelled = None,
     markup: MarkupFlag = "plain",
     encoder: Encoder = None,
     start_from: Annotated[
-        Path | None, Option(help="A bundle, or 'default': the first weights, and the teacher.")
+        Path | None,
+        Option(
+            help="A bundle, or 'default': the first weights, and the teacher.", parser=bundle_path
+        ),
     ] = None,
     rows: Rows = None,
     natural: Annotated[
@@ -73,9 +81,7 @@ def train(
     seed: int | None = None,
 ) -> None:
     """Fine-tune an encoder to say what a moderator would act on, alone and under the parent."""
-    if recipe and not (len(data) == 1 and data[0].is_dir()):
-        raise CccError("with --recipe, DATA is the one folder in which its files lie")
-    base = read_recipe(recipe, data[0]) if recipe else Recipe()
+    base = _in_folder(recipe, data) if recipe else Recipe()
     files = [*([] if recipe else data), *(toxicity or ()), *(unlabelled or ())]
     sources = base.sources | sources_of(files, corpus or [], markup)
     teachers = [*base.teachers, *filter(None, [start_from])]
@@ -91,7 +97,10 @@ def distil(
     data: Data,
     out: RunFolder,
     teacher: Annotated[
-        list[Path], Option(help="A bundle's folder, or 'default'. Repeat it for an ensemble.")
+        list[Path],
+        Option(
+            help="A bundle's folder, or 'default'. Repeat it for an ensemble.", parser=bundle_path
+        ),
     ],
     toxicity: Toxicity = None,
     unlabelled: Unlabelled = None,
@@ -116,7 +125,7 @@ def distil(
 @app.command()
 def export(
     run: Annotated[Path, Argument(help="The folder that train or distil filled.")],
-    out: Annotated[Path, Option(help="A new folder for the bundle.")],
+    out: NewBundle,
     label: Annotated[str, Option(help="Starts the model's name in every decision.")] = "bertr",
     language: Annotated[
         list[str] | None, Option(help="One that you tested it on, if not its own. Repeatable.")
@@ -133,6 +142,34 @@ def export(
     recipe, sources = Run(run).outcome().plan.recipe, sources_of(data or [], [], markup)
     posts = [post for name, each in sources.items() for post in read_source(name, each, recipe)]
     print(export(Run(run), out, label, posts, language or []).name)
+
+
+@app.command()
+def add_first_reading(
+    bundle: BundleArgument,
+    data: Annotated[
+        list[Path], Argument(help="Posts or events, as CSV or .jsonl. With --recipe, their folder.")
+    ],
+    work: RunFolder,
+    out: NewBundle,
+    recipe: RecipeFlag = None,
+    markup: MarkupFlag = "plain",
+    sentences: Annotated[int | None, Option(help="The most that it learns from.")] = None,
+    epochs: Epochs = None,
+    most_changed: Annotated[
+        float | None, Option(help="The share of flags that may be lost, or added. More is faster.")
+    ] = None,
+) -> None:
+    """Speed a bundle up, with a cheap first reading that spares its encoder calm sentences."""
+    if recipe:
+        base = _in_folder(recipe, data)
+    else:
+        languages = read_manifest(bundle).tested_languages
+        base = Recipe(languages=languages, sources=sources_of(data, [], markup))
+    chosen = base.model_copy(update={"first_reading": _from_flags(base.first_reading, locals())})
+    from ccc_export.first_reading.add import add_first_reading
+
+    print(add_first_reading(bundle, chosen, work, out).name)
 
 
 @app.command()
@@ -185,9 +222,9 @@ def evaluate(
 def agreement(
     bundle: BundleArgument,
     files: Annotated[list[Path], Argument(help="Posts or events, as CSV or .jsonl.")],
-    against: Annotated[Path, Option(help="The bundle whose flags are taken as right.")] = Path(
-        "full"
-    ),
+    against: Annotated[
+        Path, Option(help="The bundle whose flags are taken as right.", parser=bundle_path)
+    ] = Path("full"),
     json: JsonFlag = False,
 ) -> None:
     """Count the flags that a bundle keeps of another's, and those that it adds."""
@@ -226,6 +263,12 @@ def study(
 
     run_study(Sources(data, toxicity or [], markup=markup), settings, local_scorer(), work, out)
     print(out / "README.md")
+
+
+def _in_folder(recipe: Path, data: list[Path]) -> Recipe:
+    if not (len(data) == 1 and data[0].is_dir()):
+        raise CccError("with --recipe, DATA is the one folder in which its files lie")
+    return read_recipe(recipe, data[0])
 
 
 def _row_counts(flags: list[str]) -> dict[str, int]:

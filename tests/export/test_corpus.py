@@ -86,7 +86,7 @@ def test_only_the_recipes_languages_and_the_sources_kind_are_learnt(corpus):
 def test_data_that_cannot_teach_is_refused(tmp_path, row, cause):
     file = tiny.write_rows(tmp_path / "ours.jsonl", [{"text": "a"} | row])
     with pytest.raises(CccError, match=cause):
-        Corpus(Recipe(sources={"ours": Source(file=file)}))
+        Corpus(recipe := Recipe(sources={"ours": Source(file=file)})).require_labels(recipe)
 
 
 @pytest.mark.parametrize("kind", KINDS)

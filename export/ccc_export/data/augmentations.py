@@ -12,6 +12,7 @@ _STANCES = ("agrees", "cheers", "objects", "hostile")
 _CALM_BELOW = 0.1
 _UNNAMED = re.compile(r"\b(they|them|em|it|those|these|lot|all)\b", re.IGNORECASE)
 _SWEARING = re.compile(r"fuck|shit|\b(cunt|asshole|arsehole|dickhead|twat|wanker|goddamn)", re.I)
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _ENDINGS = ("", "", ".", ".", "!", "!!", "...", " lol")
 _ADDRESSEES = ("@user ", "@user ", "Sam, ", "Maria, ", "Look, ", "mate ", "OK, ", "honestly ")
 
@@ -46,3 +47,16 @@ def varied(example: Example, calm: Sequence[str], rng: random.Random) -> Example
         text = f"{first.rstrip('.!?')} {second}"
         labels = {name: label for name, label in labels.items() if name not in _STANCES}
     return replace(example, text=text, labels=labels)
+
+
+def misspelt(text: str, rng: random.Random) -> str:
+    """With disguises that the reader may fail to undo, in about a third of its longer words."""
+
+    def disguised(word: re.Match[str]) -> str:
+        at = rng.randrange(1, len(word[0]) - 1)
+        start, letter, following, end = word[0][:at], *word[0][at : at + 2], word[0][at + 2 :]
+        middles = ("", letter * 2, "*", f"{letter} ", "x")
+        middle = rng.choice([following + letter, *(each + following for each in middles)])
+        return start + middle + end if rng.random() < 0.35 else word[0]
+
+    return _LONG_WORD.sub(disguised, text)

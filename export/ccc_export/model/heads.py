@@ -39,7 +39,7 @@ class PostHead(nn.Module):
 
     def forward(self, sentences: Tensor) -> dict[str, Tensor]:
         features = self.features(sentences)
-        whole, alone = self._logits(features), self._logits(self._each_alone(sentences))
+        whole, alone = self._logits(features), self.alone(sentences)
         worst = alone.amax(dim=0, keepdim=True)
         logits = torch.maximum(whole, worst - _FADING * (torch.tensor(_HOLDS_FROM) - worst).relu())
         whole_scores = dict(zip(SCORES, whole.unbind(dim=1), strict=True))
@@ -69,11 +69,12 @@ class PostHead(nn.Module):
         ]
         return torch.cat(parts, dim=1)
 
-    def _each_alone(self, sentences: Tensor) -> Tensor:
-        """The features that each sentence would have as a post."""
+    def alone(self, sentences: Tensor) -> Tensor:
+        """The logits that each sentence would have as a post."""
         outputs, lengths = self._outputs(sentences)
         words = normalised(sentences[:, len(OUTPUTS) + 1 :])
-        return torch.cat([outputs, outputs, words, words, outputs[:, :1], lengths], dim=1)
+        features = [outputs, outputs, words, words, outputs[:, :1], lengths]
+        return self._logits(torch.cat(features, dim=1))
 
     def _outputs(self, sentences: Tensor) -> tuple[Tensor, Tensor]:
         """A sentence that tells of its author's wish to die is neither abuse nor a threat."""

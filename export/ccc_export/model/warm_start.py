@@ -23,7 +23,7 @@ def warm_start(model: SentenceEncoder, encoder: str, folder: Path) -> None:
     # An earlier release wrote the whole path of a local encoder.
     if encoder not in (bundle.manifest.encoder, Path(bundle.manifest.encoder).name):
         raise CccError(f"{folder} was made from {bundle.manifest.encoder}: pass that as --encoder")
-    weights = _weights(onnx.load_from_string(bundle.files[MODEL_FILE]).graph)
+    weights = stored_weights(bundle.files[MODEL_FILE])
     for name, parameter in (*model.named_parameters(), ("words.table", model.words.table)):
         if ".pooler." in name or not (name.startswith("encoder.") or bundle.manifest.cut_offs):
             continue
@@ -32,9 +32,9 @@ def warm_start(model: SentenceEncoder, encoder: str, folder: Path) -> None:
         parameter.copy_(weights[name])
 
 
-def _weights(graph: onnx.GraphProto) -> dict[str, Tensor]:
+def stored_weights(graph: bytes) -> dict[str, Tensor]:
     """By the names and in the layout that torch gave them."""
-    scopes = list(_with_branches(graph))
+    scopes = list(_with_branches(onnx.load_from_string(graph).graph))
     stored = {each.name: to_array(each) for scope in scopes for each in scope.initializer}
     # The exporter numbers a layer's matrix, and leaves its name on the operator that uses it.
     products = (node for scope in scopes for node in scope.node if "MatMul" in node.op_type)

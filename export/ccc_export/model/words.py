@@ -32,10 +32,17 @@ class Words(nn.Module):
     def of(self, sentences: Sequence[list[int]]) -> Tensor:
         return torch.cat([self(torch.tensor(ids, device=self.table.device)) for ids in sentences])
 
+    def of_each(self, ids: Tensor, tokens: Tensor, pairs: Tensor) -> Tensor:
+        """Of sentences end to end. A row of each mask marks one sentence's tokens, or pairs."""
+        paired = self.table[self._pairs(ids, ids.roll(-1, 0))]
+        return tokens @ self.table[ids].float() + pairs @ paired.float()
+
     def terms(self, ids: Tensor) -> Tensor:
         """Of one sentence: its tokens, less the two that frame it, and its pairs."""
-        pairs = (ids[:-1] * _MIXER + ids[1:]) % _PAIR_BUCKETS
-        return torch.cat([ids[1:-1], pairs + self._vocabulary])
+        return torch.cat([ids[1:-1], self._pairs(ids[:-1], ids[1:])])
+
+    def _pairs(self, first: Tensor, second: Tensor) -> Tensor:
+        return (first * _MIXER + second) % _PAIR_BUCKETS + self._vocabulary
 
 
 def normalised(sums: Tensor) -> Tensor:

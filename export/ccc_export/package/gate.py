@@ -46,7 +46,7 @@ class _InTorch:
 
     @torch.no_grad()
     def run(self, **inputs: Any) -> Arrays:
-        found = self._call(**{name: torch.from_numpy(each) for name, each in inputs.items()})
+        found = self._call(**{name: torch.tensor(each) for name, each in inputs.items()})
         return {name: each.numpy() for name, each in found.items()}
 
 

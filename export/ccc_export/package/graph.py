@@ -18,6 +18,7 @@ from onnxruntime.transformers.optimizer import optimize_by_fusion
 from torch import Tensor, nn
 
 from ccc_export.model.encoder import SentenceEncoder
+from ccc_export.model.first_reading import FirstReading
 from ccc_export.model.network import Network
 from ccc_export.package.attention import fuse_attention
 
@@ -37,6 +38,13 @@ class _Deployed(nn.Module):
         return {"embedding": self.model.embedding(means, length, self.model.words(ids[0]))}
 
 
+def first_to_onnx(model: FirstReading) -> bytes:
+    """Only its tokens are in int8, so no sentence's estimate depends on another's."""
+    inputs = {"input_ids": torch.arange(5, 12), "lengths": torch.tensor([3, 4])}
+    traced = _traced(model, inputs, {"input_ids": {0: "tokens"}, "lengths": {0: "sentences"}})
+    return quantised(traced, "int8 embeddings")
+
+
 def encoder_to_onnx(model: SentenceEncoder) -> bytes:
     """A float32 graph for one sentence."""
     return fused_to_onnx(_Deployed(model), model.encoder.config)
@@ -44,7 +52,8 @@ def encoder_to_onnx(model: SentenceEncoder) -> bytes:
 
 def fused_to_onnx(module: nn.Module, config: Any) -> bytes:
     """`module` reads one row of token ids with an encoder of this `config`."""
-    traced = _traced(module, {"input_ids": torch.arange(5, 12)[None]}, {1: "tokens"})
+    inputs = {"input_ids": torch.arange(5, 12)[None]}
+    traced = _traced(module, inputs, {"input_ids": {1: "tokens"}})
     options = FusionOptions("bert")
     # Both guess at the mask, and wrongly. Attention is fused before tracing instead.
     options.enable_attention = options.enable_embed_layer_norm = False
@@ -66,12 +75,12 @@ def fused_to_onnx(module: nn.Module, config: Any) -> bytes:
 def heads_to_onnx(model: Network) -> tuple[bytes, bytes]:
     """The post's graph and the pair's. They are tiny, and stay in float32."""
     sentences = model.sentence([[5, 6], [7, 8, 9]]).detach()
-    post = _traced(model.post, {"sentences": sentences}, {0: "sentences"})
+    post = _traced(model.post, {"sentences": sentences}, {"sentences": {0: "sentences"}})
     embedding = model.post(sentences)["embedding"]
     return post, _traced(model.pair, {"reply": embedding, "parent": embedding.clone()}, {})
 
 
-def _traced(module: nn.Module, inputs: dict[str, Tensor], axes: dict[int, str]) -> bytes:
+def _traced(module: nn.Module, inputs: dict[str, Tensor], axes: dict[str, dict[int, str]]) -> bytes:
     traced, arguments = io.BytesIO(), tuple(inputs.values())
     with _quiet():
         torch.onnx.export(
@@ -80,7 +89,7 @@ def _traced(module: nn.Module, inputs: dict[str, Tensor], axes: dict[int, str]) 
             traced,  # type: ignore[arg-type]
             input_names=list(inputs),
             output_names=list(module(*arguments)),
-            dynamic_axes=dict.fromkeys(inputs, axes),
+            dynamic_axes=axes,
             opset_version=17,
             dynamo=False,
         )
@@ -93,7 +102,7 @@ def quantised(graph: bytes, precision: str = PRECISIONS[0]) -> bytes:
     model = onnx.load_from_string(graph)
     # The head is tiny and the most sensitive to rounding. Its Gemms are renamed so.
     spared = [f"{node.name}_MatMul" for node in model.graph.node if node.op_type == "Gemm"]
-    spared += [node.name for node in model.graph.node if node.name.startswith("/words/")]
+    spared += [node.name for node in model.graph.node if _reads_the_words(node)]
     if precision != "int8":
         spared += [node.name for node in model.graph.node if "/output/dense/" in node.name]
     with tempfile.TemporaryDirectory() as scratch, _quiet():
@@ -110,6 +119,10 @@ def quantised(graph: bytes, precision: str = PRECISIONS[0]) -> bytes:
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
         )
         return path.read_bytes()
+
+
+def _reads_the_words(node: onnx.NodeProto) -> bool:
+    return any(name.endswith("words.table") for name in node.input)
 
 
 @contextmanager

@@ -39,18 +39,21 @@ class Corpus:
         }
         self.train: dict[str, list[Example]] = {}
         self.validation: list[Example] = []
+        self.held_back: list[Example] = []
+        """Validation posts, with labels or without."""
         for name, examples in found.items():
             random.Random(f"{recipe.seed}/{name}").shuffle(examples)
             learnable = (each for each in examples if identity(each.text) not in held_out)
             self.train[name] = [each for each in learnable if each.text]
-            held_back = [each for each in examples if each.part == "validation" and each.labels]
-            self.validation += held_back[: self.sources[name].validation]
-        self._check(recipe)
+            held_back = [each for each in examples if each.part == "validation"]
+            most = self.sources[name].validation
+            self.held_back += held_back[:most]
+            self.validation += [each for each in held_back if each.labels][:most]
 
     def natural(self, examples: Iterable[Example]) -> list[Example]:
         return [each for each in examples if self.sources[each.source].natural]
 
-    def _check(self, recipe: Recipe) -> None:
+    def require_labels(self, recipe: Recipe) -> None:
         posts = [each for examples in self.train.values() for each in examples]
         if not any(each.labels for each in (*posts, *self.validation)):
             languages, columns = ", ".join(recipe.languages), ", ".join(LABEL_COLUMNS)

@@ -11,6 +11,7 @@ from ccc_core.errors import CccError, explain
 from ccc_core.events.event import Markup
 from ccc_core.events.languages import ENGLISH
 from ccc_core.model.manifest import LanguageCode, Windows
+from ccc_export.data.reader import fingerprint
 from ccc_export.data.table import read_text
 from ccc_export.data.written import WRITTEN
 
@@ -49,6 +50,16 @@ class Schedule(BaseModel, frozen=True, extra="forbid"):
     seed: int = 0
 
 
+class FirstLesson(Schedule, frozen=True):
+    """How `add-first-reading` teaches."""
+
+    epochs: int = Field(8, ge=1)
+    learning_rate: float = Field(3e-3, gt=0)
+    sentences: int = Field(300_000, ge=1)
+    most_changed: float = Field(0.015, ge=0, le=1)
+    """The share of the validation posts' flags that may be lost, and that may be added."""
+
+
 class Recipe(Schedule, frozen=True):
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     layers: int | None = Field(None, ge=1)
@@ -66,6 +77,7 @@ class Recipe(Schedule, frozen=True):
     start_from: Path | None = None
     teachers: list[Path] = []
     """Bundles that answer whatever a post's labels leave open."""
+    first_reading: FirstLesson = Field(FirstLesson(), exclude=True)
 
     @field_serializer("encoder")
     def _not_its_place(self, encoder: str) -> str:
@@ -80,6 +92,11 @@ class Recipe(Schedule, frozen=True):
     @property
     def windows(self) -> Windows:
         return Windows(length=self.max_tokens, overlap=self.max_tokens // 4)
+
+    def fingerprints(self) -> dict[str, str]:
+        """File names by SHA-256, which identifies the data without revealing where it lay."""
+        sources = [*self.sources.values(), *filter(None, [self.relabelled])]
+        return {fingerprint(source.file): source.file.name for source in sources}
 
     def adjusted(self, rows: Mapping[str, int], natural: Sequence[str]) -> Self:
         if unknown := {*rows, *natural} - {*self.sources, WRITTEN}:

@@ -22,7 +22,6 @@ class Plan(BaseModel, frozen=True):
 
     recipe: Recipe
     data: dict[str, str]
-    """File names by SHA-256, which identifies the data without revealing where it lay."""
     teachers: dict[str, dict[str, JsonValue]]
     """Each teacher's own provenance, by its name."""
 

@@ -10,7 +10,6 @@ import torch
 from ccc_core.model.bundle import read_manifest
 from ccc_core.model.manifest import Output
 from ccc_export.data.example import Example
-from ccc_export.data.reader import fingerprint
 from ccc_export.model.encoder import layers_of, pretrained
 from ccc_export.model.network import Network
 from ccc_export.model.vocabulary import prune
@@ -29,6 +28,7 @@ _GATE_POSTS = 600
 
 def train(recipe: Recipe, folder: Path) -> Run:
     corpus, run = Corpus(recipe), Run(folder)
+    corpus.require_labels(recipe)
     model, plan = _untrained(recipe, corpus), _plan(recipe)
     lessons = Lessons(recipe, corpus, model)
     claim(folder, plan.model_dump(mode="json"))
@@ -78,11 +78,10 @@ def _untrained(recipe: Recipe, corpus: Corpus) -> Network:
 
 
 def _plan(recipe: Recipe) -> Plan:
-    sources = [*recipe.sources.values(), *filter(None, [recipe.relabelled])]
     teachers = map(read_manifest, recipe.teachers)
     return Plan(
         recipe=recipe,
-        data={fingerprint(source.file): source.file.name for source in sources},
+        data=recipe.fingerprints(),
         teachers={teacher.name: teacher.provenance for teacher in teachers},
     )
 

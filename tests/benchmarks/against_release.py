@@ -8,10 +8,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from ccc_core.model.bundle import DEFAULT, MULTILINGUAL
+from ccc_core.model.bundle import NAMES
 from tests.benchmarks.rig import WARM_UP, last_release, lines_of, processor, route
 
-POSTS, ROUNDS = 1500, 2
+POSTS, ROUNDS = 2000, 2
 
 
 def measure(lines, release):
@@ -20,7 +20,7 @@ def measure(lines, release):
         stretch = lines[start : start + size]
         for name, flags, code in (
             ("last release", (), release),
-            *((name, ("--model", name), None) for name in (DEFAULT, MULTILINGUAL)),
+            *((name, ("--model", name), None) for name in NAMES),
         ):
             seconds[name] += route(stretch, *flags, code=code).seconds
             seconds[name] -= route(stretch[:WARM_UP], *flags, code=code).seconds

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,10 @@ from onnx import TensorProto, helper, numpy_helper
 from ccc_core import Router
 from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
 from ccc_core.model.runtime import Graph
-from tests.benchmarks.rig import lines_of, processor
+from tests.benchmarks.rig import WARM_UP, lines_of, processor
 
-POSTS = 1000
+POSTS = 2000
 INT8_PRODUCTS = ("DynamicQuantizeMatMul", "MatMulIntegerToFloat", "QAttention")
-PRODUCTS = (*INT8_PRODUCTS, "MatMul", "FusedMatMul", "Gemm", "FusedGemm")
 
 
 def int8_peak():
@@ -64,20 +64,35 @@ def operators(events):
     return seconds, operations
 
 
+def time_in_graphs(events):
+    """The CPU seconds of routing, and those of them in each graph."""
+    scorer, seconds = OnnxScorer(), Counter()
+
+    def timed(name, run, **inputs):
+        started = time.process_time()
+        outputs = run(**inputs)
+        seconds[name] += time.process_time() - started
+        return outputs
+
+    (router := Router(scorer)).route(events[:WARM_UP])
+    for name, graph in scorer._reader._graphs._asdict().items():
+        graph.run = partial(timed, name, graph.run)
+    started = time.process_time()
+    router.route(events[WARM_UP:])
+    return time.process_time() - started, seconds
+
+
 def measure(lines):
     events = list(map(json.loads, lines[:POSTS]))
-    router, started = Router(OnnxScorer()), time.process_time()
-    router.route(events)
-    total, peak = time.process_time() - started, int8_peak()
-    seconds, operations = operators(events)
+    total, graphs = time_in_graphs(events)
+    peak, (seconds, operations) = int8_peak(), operators(events)
     return {
         "processor": processor(),
-        "share_of_time_in_matrix_products": sum(seconds[name] for name in PRODUCTS) / total,
+        "share_of_time_in_each_graph": {name: each / total for name, each in graphs.items()},
         "int8_peak_gops": peak / 1e9,
         "share_of_peak_in_int8_products": operations
         / sum(map(seconds.__getitem__, INT8_PRODUCTS))
         / peak,
-        "share_of_peak_in_all": operations / total / peak,
     }
 
 

@@ -2,8 +2,9 @@
 
 1. Both decide every thread, in turns, so that a change in the machine's pace hits them alike.
 2. A share of the posts is sent singly, each when the last is answered.
-3. The same posts arrive at random, at half of `ccc route`'s rate.
-4. Posts arrive at ten times that rate.
+3. Several clients send the same posts, which gives the server's top rate.
+4. They arrive at random, at half of that rate.
+5. Posts arrive at ten times that rate.
 
 Each step has a fresh server, so none finds a text in the model's cache from the step before. The
 start of `ccc route` is timed and taken off, which leaves mostly noise on a file of few posts.
@@ -150,7 +151,6 @@ def measure(events):
     shares = [[e for thread in threads[turn::ROUNDS] for e in thread] for turn in range(ROUNDS)]
     start_seconds = min(route_timed([])[1] for _ in range(2))
     figures = compare(shares, start_seconds)
-    rate = figures["route_posts_per_cpu_second"]
     yield figures | {"cores": available_cores()}
 
     # `ccc route` gets these very events: on the file's own it also decides late parents' replies.
@@ -159,6 +159,12 @@ def measure(events):
     with fresh_server() as server:
         replies, seconds = served(server, posts, at_once=1)
     yield {"rate_singly_over_route": route_seconds / seconds, "unloaded": latency(replies)}
+
+    with fresh_server() as server:
+        started = time.perf_counter()
+        served(server, posts, at_once=CLIENTS)
+        rate = len(posts) / (time.perf_counter() - started)
+    yield {"top_rate_per_second": rate}
 
     with fresh_server() as server:
         loaded, _ = served(server, posts, moments=arrivals(len(posts), rate / 2))

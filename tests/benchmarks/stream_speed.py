@@ -12,7 +12,7 @@ import confluent_kafka as kafka
 from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
 from ccc_core.model.sentence_reader import read_sentences
 from ccc_core.model.windows import WindowCutter
-from tests.benchmarks.rig import cpu_seconds, fresh_forum, resident_mb, route_seconds
+from tests.benchmarks.rig import WARM_UP, cpu_seconds, fresh_forum, resident_mb, route_seconds
 from tests.support import eventually
 
 EVENTS = 2000
@@ -21,7 +21,10 @@ ONE_THREAD = {"threads": 1, "multilingual_model": "none"}
 
 
 def endless(events):
-    """The same threads again and again, with new ids, and spaces that defeat the scorer's cache."""
+    """The same threads again and again, with new ids, and spaces that defeat the cache of posts.
+
+    A lap is longer than the caches of sentences and of languages.
+    """
     for lap in count():
         for event in events:
             ids = ("id", "thread_id", "parent_id")
@@ -34,7 +37,7 @@ def drain(forum, worker, events):
     goal = worker.metric("ccc_end_to_end_seconds_count") + len(events)
     started, cpu_before = time.monotonic(), cpu_seconds(worker)
     forum.publish(events)
-    eventually(lambda: worker.metric("ccc_end_to_end_seconds_count") >= goal, 3600, pause=0.3)
+    eventually(lambda: worker.metric("ccc_end_to_end_seconds_count") >= goal, 3600, pause=0.5)
     return time.monotonic() - started, cpu_seconds(worker) - cpu_before
 
 
@@ -85,11 +88,13 @@ def measure(events_file):
         started = time.monotonic()
         worker = forum.worker(**ONE_THREAD).ready()
         worker_start = time.monotonic() - started
+        drain(forum, worker, list(islice(events, size)))
         for _ in range(3):
             wall, cpu = drain(forum, worker, list(islice(events, size)))
             walls.append(wall)
             worker_cpu.append(cpu)
-            route_cpu.append(route_seconds(lines) - (route_start := route_seconds([])))
+            route_start = route_seconds(lines[:WARM_UP])
+            route_cpu.append((route_seconds(lines) - route_start) * size / (size - WARM_UP))
         long_wall, _ = drain(forum, worker, list(islice(events, 10 * size)))
         memory = resident_mb(worker)
 

@@ -63,6 +63,8 @@ class Suspicion(BaseModel, frozen=True):
 
     sentence: FiniteFloat
     """A sentence from this risk, as a logit less the logarithm of its number of tokens."""
+    shortest: int
+    """The whole of a post with fewer tokens, which costs little and is estimated poorly."""
     self_harm: float
     """The whole of a post that then has this `self_harm`."""
     parent: float

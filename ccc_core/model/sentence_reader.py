@@ -33,6 +33,10 @@ class Sentence(NamedTuple):
         return np.array(self.ids, np.int64).tobytes()
 
 
+Sentences = tuple[list[Sentence], bool]
+"""At least one, and whether the middle of a text that is too long was left out."""
+
+
 class Graphs(NamedTuple):
     sentence: Runnable
     """The encoder: from one sentence's tokens to its embedding."""
@@ -75,24 +79,26 @@ class SentenceReader:
 
     def read_afresh(self, text: str, parent: str | None = None) -> Reading:
         """With nothing remembered, and every sentence read by the encoder."""
-        post = self._in_full(text, self._embed)
+        post = self._in_full(read_sentences(self._cutter, text), self._embed)
         if parent is None:
             return post.reading
-        return self._under(post, self._in_full(parent, self._embed))
+        return self._under(post, self._in_full(read_sentences(self._cutter, parent), self._embed))
 
     def _exact(self, text: str, post: _Encoded) -> _Encoded:
-        return self._in_full(text, self._recent_sentence) if post.is_estimate else post
+        if not post.is_estimate:
+            return post
+        return self._in_full(read_sentences(self._cutter, text), self._recent_sentence)
 
-    def _in_full(self, text: str, embed: Callable[[bytes], Floats]) -> _Encoded:
-        sentences, cut = read_sentences(self._cutter, text)
+    def _in_full(self, read: Sentences, embed: Callable[[bytes], Floats]) -> _Encoded:
+        sentences, cut = read
         embeddings = np.concatenate([embed(each.packed) for each in sentences])
         return self._as_a_post(sentences, embeddings, cut=cut)
 
     def _skim(self, text: str) -> _Encoded:
         first, suspicion = self._graphs.first, self._cut_offs.suspicion
-        if not (first and suspicion):
-            return self._in_full(text, self._recent_sentence)
-        sentences, cut = read_sentences(self._cutter, text)
+        sentences, cut = read = read_sentences(self._cutter, text)
+        if not (first and suspicion) or _tokens(sentences) < suspicion.shortest:
+            return self._in_full(read, self._recent_sentence)
         embeddings, risks = _estimates(first, sentences)
         suspects = (risks >= suspicion.sentence).nonzero()[0]
         for at in suspects:
@@ -158,8 +164,7 @@ def _moves(reading: Reading, suspicion: Suspicion) -> bool:
     return abs((reading.scores.in_context or 0) - _abuse(reading)) >= suspicion.move
 
 
-def read_sentences(cutter: WindowCutter, text: str) -> tuple[list[Sentence], bool]:
-    """At least one, and whether the middle of a text that is too long was left out."""
+def read_sentences(cutter: WindowCutter, text: str) -> Sentences:
     half = limits.TOKENIZED_CHARS // 2
     cut = len(text) > limits.TOKENIZED_CHARS
     stretches = [(0, half), (len(text) - half, len(text))] if cut else [(0, len(text))]
@@ -169,10 +174,14 @@ def read_sentences(cutter: WindowCutter, text: str) -> tuple[list[Sentence], boo
         for start, end in spans or [_NOTHING]
         for ids in cutter.cut(as_worded(text[start:end]))
     ]
-    if sum(len(each.ids) for each in sentences) <= limits.SENTENCE_TOKENS:
+    if _tokens(sentences) <= limits.SENTENCE_TOKENS:
         return sentences, cut
     first, last = _within_half_the_limit(sentences), _within_half_the_limit(reversed(sentences))
     return sentences[:first] + sentences[-last:], True
+
+
+def _tokens(sentences: Iterable[Sentence]) -> int:
+    return sum(len(each.ids) for each in sentences)
 
 
 def _within_half_the_limit(sentences: Iterable[Sentence]) -> int:

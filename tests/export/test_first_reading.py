@@ -20,6 +20,7 @@ RUDE, CALM = "well the plan is stupid", "well the plan is fine"
 @pytest.fixture(autouse=True)
 def brief(monkeypatch, few_written_posts):
     monkeypatch.setattr(imitation, "_SENTENCES_AT_ONCE", 16)
+    monkeypatch.setattr(add, "CAREFUL", add.CAREFUL.model_copy(update={"shortest": 0}))
 
 
 @pytest.fixture

@@ -19,8 +19,8 @@ from ccc_export.data.example import Example
 from ccc_export.metrics import POLICY
 from ccc_export.progress import say, with_progress
 
-CAREFUL = Suspicion(sentence=0, self_harm=0.01, parent=0.5, move=0.1)
-HASTY = Suspicion(sentence=0, self_harm=0.05, parent=0.5, move=0.15)
+CAREFUL = Suspicion(sentence=0, shortest=28, self_harm=0.01, parent=0.5, move=0.1)
+HASTY = Suspicion(sentence=0, shortest=0, self_harm=0.05, parent=0.5, move=0.15)
 _BARS = np.arange(-2, -10.1, -0.25).tolist()
 _FEWEST_FLAGS = 10
 

@@ -39,6 +39,13 @@ def test_only_the_suspect_sentence_meets_the_encoder(hasty, full, encoder_calls)
     assert reading.scores.abuse == pytest.approx(full.score(post).abuse, abs=0.01)
 
 
+def test_only_fast_lets_a_short_post_skip_the_encoder(full, encoder_calls):
+    post, default, fast = "The bus leaves at eight.", OnnxScorer(), OnnxScorer("fast")
+    encoder_calls.clear()
+    assert fast.score(post).abuse < 0.1 and not encoder_calls
+    assert default.read(post) == full.read(post)
+
+
 def test_a_post_that_may_be_self_harm_is_read_in_full(hasty, full):
     post = f"{LIBRARY} I do not want to be alive anymore."
     assert hasty.read(post) == full.read(post)

@@ -35,7 +35,7 @@ def imitate(
 ) -> FirstReading:
     def batches(epoch: int) -> Sequence[Tensor]:
         order = torch.Generator().manual_seed(schedule.seed + epoch)
-        return torch.randperm(len(sentences), generator=order).split(_SENTENCES_AT_ONCE)
+        return torch.split(torch.randperm(len(sentences), generator=order), _SENTENCES_AT_ONCE)
 
     torch.manual_seed(schedule.seed)
     weights = stored_weights(bundle.files[MODEL_FILE])
@@ -64,7 +64,7 @@ class _Tokens(nn.Module):
         nn.init.zeros_(self.own.weight)
 
     def forward(self, ids: Tensor) -> Tensor:
-        distinct, places = ids.unique(return_inverse=True)
+        distinct, places = torch.unique(ids, return_inverse=True)
         kept = functional.dropout(self.borrowed.new_ones(len(distinct), 1), _FORGOTTEN_SHARE)
         vectors = self.view(self.borrowed[distinct]) + self.own(distinct) * kept
         return functional.embedding(places, vectors)

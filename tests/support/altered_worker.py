@@ -7,8 +7,7 @@ from pathlib import Path
 from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 
-from ccc_core.model import OnnxScorer
-from ccc_core.model.sentence_reader import SentenceReader
+from ccc_core.model import OnnxScorer, sentence_reader
 from ccc_core.model.window_reader import WindowReader
 from ccc_stream.cli import main
 from ccc_stream.worker.driver import client_thread, consumer, fence, table
@@ -115,18 +114,18 @@ def score_with_faults():
     ruined = []
 
     def faulty(sound):
-        def encode(self, text, **options):
+        def encode(reader, text, **options):
             if text == "ruin":
                 ruined.append(text)
             if ruined or text.startswith("poison"):
                 raise RuntimeError(text)
-            return sound(self, text, **options)
+            return sound(reader, text, **options)
 
         return encode
 
     # Below the scorer's cache, where a broken runtime would fail the probes as well.
-    for reader in (SentenceReader, WindowReader):
-        reader._encode = faulty(reader._encode)
+    sentence_reader.read_sentences = faulty(sentence_reader.read_sentences)
+    WindowReader._encode = faulty(WindowReader._encode)
 
 
 if __name__ == "__main__":

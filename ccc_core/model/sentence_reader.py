@@ -104,8 +104,10 @@ class SentenceReader:
         for at in suspects:
             embeddings[at] = self._recent_sentence(sentences[at].packed)
         post = self._as_a_post(sentences, embeddings, cut=cut)
-        post = post._replace(is_estimate=len(suspects) < len(sentences))
-        return self._exact(text, post) if _self_harm(post.reading) >= suspicion.self_harm else post
+        is_estimate = len(suspects) < len(sentences)
+        if is_estimate and _self_harm(post.reading) >= suspicion.self_harm:
+            return self._in_full(read, self._recent_sentence)
+        return post._replace(is_estimate=is_estimate)
 
     def _embed(self, packed: bytes) -> Floats:
         # One a call: int8 takes its scale from the batch, so a neighbour would leak in.

@@ -8,10 +8,9 @@ import signal
 import sys
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 from tests.benchmarks.rig import fresh_forum
-from tests.benchmarks.soak_audit import audit, routed
+from tests.benchmarks.soak_audit import audit, routed_meanwhile
 from tests.benchmarks.soak_history import SITES, History
 from tests.kafka.cluster import kafka_cluster
 from tests.kafka.watching import all_in_sync
@@ -93,17 +92,16 @@ def soak(faults, events_each):
     history = History(chance)
     bursts = [history.extend(events_each) for _ in plan]
     with (
-        ThreadPoolExecutor() as meanwhile,
+        routed_meanwhile(history.events, ROUTING) as expected,
         kafka_cluster(brokers=3) as cluster,
         fresh_forum(cluster.address) as forum,
     ):
-        expected = meanwhile.submit(routed, history.events, ROUTING)
         chaos = Chaos(cluster, forum, chance)
         for number, (fault, burst) in enumerate(zip(plan, bursts, strict=True), 1):
             chaos.strike(fault, burst)
             print(f"\r{number} of {faults} faults", end="", file=sys.stderr)
         chaos.settle()
-        errors, figures = audit(forum, chaos.workers, history, ROUTING, expected.result())
+        errors, figures = audit(forum, chaos.workers, history, ROUTING, expected)
     figures |= {
         "faults": Counter(plan),
         "exits_of_their_own": chaos.exits,

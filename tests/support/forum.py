@@ -55,8 +55,8 @@ class Service:
         except OSError:
             return 0, ""
 
-    def ready(self, path="/readyz"):
-        eventually(lambda: self.assert_alive() or self.get(path)[0] == 200)
+    def ready(self, path="/readyz", seconds=120):
+        eventually(lambda: self.assert_alive() or self.get(path)[0] == 200, seconds)
         return self
 
     def metric(self, name, **labels):
@@ -164,20 +164,21 @@ class Forum:
 
     def read(self, *topics):
         """All messages that these topics hold now."""
+        return list(self.scan(*topics))
+
+    def scan(self, *topics):
         options = {"group.id": "reader", "enable.partition.eof": True, "enable.auto.commit": False}
         consumer = kafka.Consumer(self._client | options | {"fetch.wait.max.ms": 10})
         known = consumer.list_topics(timeout=30).topics
         unread = {(topic, number) for topic in topics for number in known[topic].partitions}
         consumer.assign([kafka.TopicPartition(*each, kafka.OFFSET_BEGINNING) for each in unread])
-        messages = []
         while unread:
             message = consumer.poll(60)
             if not message.error():
-                messages.append(message)
+                yield message
             elif message.error().code() == kafka.KafkaError._PARTITION_EOF:
                 unread.discard((message.topic(), message.partition()))
         consumer.close()
-        return messages
 
     def admin(self):
         return AdminClient(self._client)

@@ -45,7 +45,7 @@ class FieldMap:
         return self.paths.get(name, name)
 
     def find(self, document: dict[str, Any], name: str) -> Any:
-        value = _unboxed(_at(document, self.path(name)))
+        value = _unboxed(found_at(document, self.path(name)))
         # With no paths the record is in our own format, where 0 is an id like any other.
         return None if self.paths and _is_filler(name, value) else value
 
@@ -73,7 +73,7 @@ class FieldMap:
         )
 
 
-def _at(document: dict[str, Any], path: str) -> Any:
+def found_at(document: dict[str, Any], path: str) -> Any:
     if path in document:
         return document[path]
     value = at(document, path)

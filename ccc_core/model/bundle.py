@@ -20,6 +20,7 @@ FIRST_FILE = "first.onnx"
 MODEL_FILE = "model.onnx"
 POST_FILE = "post.onnx"
 PAIR_FILE = "pair.onnx"
+LINE_FILE = "line.npz"
 TOKENIZER_FILE = "tokenizer.json"
 MANIFEST_FILE = "manifest.json"
 # Seals the rest of the manifest, where one flipped digit would silently move a threshold.
@@ -45,7 +46,7 @@ class Bundle:
         manifest, folder = read_manifest(folder), _located(folder)
         names = [MODEL_FILE, TOKENIZER_FILE]
         names += [POST_FILE] * (manifest.cut_offs is not None)
-        names += [FIRST_FILE] * (FIRST_FILE in manifest.checksums)
+        names += [name for name in (FIRST_FILE, LINE_FILE) if name in manifest.checksums]
         names += [PAIR_FILE] * ("in_context" in (manifest.outputs or ()))
         files = {name: _read(folder, name) for name in names}
         for name, checksum in checksums(files).items():

@@ -1,6 +1,7 @@
 """The schema of a bundle's `manifest.json`."""
 
 import hashlib
+from datetime import datetime
 from typing import Annotated, Literal, Self
 
 import orjson
@@ -92,6 +93,33 @@ class Probe(BaseModel, frozen=True):
     scores: Scores
 
 
+class Marks(BaseModel, frozen=True):
+    """On the posts that were held back. A post counts as flagged from a score of 0.5."""
+
+    auc: float
+    auc_interval: tuple[float, float]
+    log_loss: float
+    recall: float
+    precision: float | None
+    flagged: float
+
+
+class Learnt(BaseModel, frozen=True):
+    """How `ccc learn` made a bundle. The manifest's `metrics` are of the model under the head."""
+
+    at: datetime
+    base: str
+    posts: int
+    removed: int
+    anchors: int
+    """Posts that nobody judged, and that the head was taught to leave as they were."""
+    communities: list[str]
+    """Those that have their own line."""
+    held_back: int
+    before: Marks
+    after: Marks
+
+
 class Manifest(BaseModel, frozen=True):
     format_version: int = 1
     label: str = Field(pattern=LABEL_PATTERN)
@@ -112,6 +140,7 @@ class Manifest(BaseModel, frozen=True):
     probes: Annotated[list[Probe], Field(min_length=1)]
     metrics: dict[str, JsonValue]
     provenance: dict[str, JsonValue]
+    learnt: Learnt | None = None
 
     @model_validator(mode="after")
     def _declare(self) -> Self:

@@ -7,6 +7,7 @@ from ccc_core.errors import CccError
 from ccc_core.model.bundle import (
     DEFAULT_BUNDLE,
     FIRST_FILE,
+    LINE_FILE,
     MODEL_FILE,
     PAIR_FILE,
     POST_FILE,
@@ -15,6 +16,7 @@ from ccc_core.model.bundle import (
     BundleError,
     bundle_path,
 )
+from ccc_core.model.own_line import Clues, OwnLine
 from ccc_core.model.quantiles import threshold
 from ccc_core.model.runtime import CPU_PROVIDER, Graph
 from ccc_core.model.scores import Reading, Scores
@@ -45,7 +47,8 @@ class OnnxScorer:
         self._name = bundle.manifest.name
         self._folder = bundle_dir
         try:
-            self._reader = _reader(bundle, threads, provider)
+            self.line = OwnLine.load(bundle.files[LINE_FILE]) if LINE_FILE in bundle.files else None
+            self._reader = _reader(bundle, threads, provider, self.line)
             self.check_probes()
         except CccError:
             raise
@@ -66,6 +69,11 @@ class OnnxScorer:
     def read(self, text: str, parent: str | None = None) -> Reading:
         return self._reader.read(text, parent)
 
+    def clues(self, text: str, parent: str | None = None) -> Clues:
+        """For learning a line, which only a bundle that reads sentences can."""
+        assert isinstance(self._reader, SentenceReader)
+        return self._reader.clues(text, parent)
+
     def sensitivity_threshold(self, review_budget: float) -> float:
         return threshold(self.manifest.quantiles, review_budget)
 
@@ -82,7 +90,9 @@ class OnnxScorer:
                     )
 
 
-def _reader(bundle: Bundle, threads: int, provider: str) -> SentenceReader | WindowReader:
+def _reader(
+    bundle: Bundle, threads: int, provider: str, line: OwnLine | None
+) -> SentenceReader | WindowReader:
     manifest, files = bundle.manifest, bundle.files
     cutter = WindowCutter(files[TOKENIZER_FILE], manifest.windows)
     encoder = Graph(files[MODEL_FILE], threads, provider)
@@ -90,5 +100,5 @@ def _reader(bundle: Bundle, threads: int, provider: str) -> SentenceReader | Win
     heads = {name: Graph(files[name], 1, provider) for name in small}
     if manifest.cut_offs and manifest.outputs:
         graphs = Graphs(encoder, heads[POST_FILE], heads[PAIR_FILE], heads.get(FIRST_FILE))
-        return SentenceReader(cutter, graphs, manifest.outputs, manifest.cut_offs)
+        return SentenceReader(cutter, graphs, manifest.outputs, manifest.cut_offs, line)
     return WindowReader(manifest, cutter, encoder, heads.get(PAIR_FILE))

@@ -1,6 +1,6 @@
 """What a model says about one post, and what the rest of the product asks of a model."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal, NamedTuple, Protocol, Self
 
 from pydantic import BaseModel, Field
@@ -61,6 +61,17 @@ class Scores(BaseModel, frozen=True):
         """`abuse`, for which toxicity stands in where a model lacks it."""
         return self.toxicity if self.abuse is None else self.abuse
 
+    @property
+    def in_thread(self) -> float:
+        """The best estimate of what a moderator, who sees the thread, would do."""
+        known = self.in_context, self.alone, self.sensitivity
+        return next((score for score in known if score is not None), 0)
+
+    @property
+    def highest(self) -> float:
+        """What `abuse_threshold` is held against: a post is flagged alone, or under its parent."""
+        return max(self.alone or 0, self.in_context or 0)
+
     def by_name(self) -> dict[str, float]:
         """Every score that is known, the attributes among them."""
         known = self.model_dump(exclude_none=True)
@@ -76,6 +87,13 @@ class Reading(NamedTuple):
     """What about the parent explains `in_context`."""
     spans: tuple[Span, ...] = ()
     """The sentences that offend, as offsets into the text that was read."""
+    by_community: Callable[[str], Scores] | None = None
+    """From a model that has learnt where communities draw their own lines."""
+
+    def in_community(self, community: str | None) -> "Reading":
+        if not (community and self.by_community):
+            return self
+        return self._replace(scores=self.by_community(community))
 
 
 class Scorer(Protocol):

@@ -8,6 +8,7 @@ import numpy as np
 
 from ccc_core import limits
 from ccc_core.model.manifest import CutOffs, Output, Suspicion
+from ccc_core.model.own_line import Clues, OwnLine, terms_of
 from ccc_core.model.runtime import Arrays, Floats, Runnable
 from ccc_core.model.scores import AGGRAVATING, DECIMALS, MITIGATING, Reading, Scores
 from ccc_core.model.windows import WindowCutter
@@ -53,22 +54,42 @@ class _Encoded(NamedTuple):
     embedding: Floats
     is_estimate: bool = False
     """The encoder passed over some of its sentences."""
+    lean: float = 0
+    """What a forum's own head makes of it."""
 
 
 class SentenceReader:
     def __init__(
-        self, cutter: WindowCutter, graphs: Graphs, outputs: Sequence[Output], cut_offs: CutOffs
+        self,
+        cutter: WindowCutter,
+        graphs: Graphs,
+        outputs: Sequence[Output],
+        cut_offs: CutOffs,
+        line: OwnLine | None = None,
     ) -> None:
         self._cutter, self._graphs, self._cut_offs = cutter, graphs, cut_offs
+        self._line = line
         self._outputs = [name for name in outputs if name != "in_context"]
         self._recent_post = Recent(self._skim)
         self._recent_sentence = Recent(self._embed, _SENTENCES_KEPT)
 
     def read(self, text: str, parent: str | None = None) -> Reading:
+        post, reading, above = self._read(text, parent)
+        return self._line.redraw(reading, post.lean, above) if self._line else reading
+
+    def clues(self, text: str, parent: str | None = None) -> Clues:
+        post, reading, above = self._read(text, parent)
+        terms = terms_of(each.ids for each in read_sentences(self._cutter, text)[0])
+        return Clues(reading, post.embedding[0], terms, above)
+
+    def _read(self, text: str, parent: str | None) -> tuple[_Encoded, Reading, Floats | None]:
         post = self._recent_post(text)
         if parent is None:
-            return post.reading
+            return post, post.reading, None
         above = self._recent_post(parent)
+        return post, self._in_context(text, post, parent, above), above.embedding[0]
+
+    def _in_context(self, text: str, post: _Encoded, parent: str, above: _Encoded) -> Reading:
         reading, suspicion = self._under(post, above), self._cut_offs.suspicion
         if suspicion and (_abuse(above.reading) >= suspicion.parent or _moves(reading, suspicion)):
             # Only `in_context` gains by it: what a post scores alone never depends on its parent.
@@ -78,7 +99,7 @@ class SentenceReader:
         return reading
 
     def read_afresh(self, text: str, parent: str | None = None) -> Reading:
-        """With nothing remembered, and every sentence read by the encoder."""
+        """With nothing remembered, every sentence read by the encoder, and no forum's head."""
         post = self._in_full(read_sentences(self._cutter, text), self._embed)
         if parent is None:
             return post.reading
@@ -119,7 +140,9 @@ class SentenceReader:
         found = self._graphs.post.run(sentences=embeddings)
         scores = Scores.named({name: found[name].item() for name in self._outputs})
         reading = Reading(scores, cut, spans=self._spans(sentences, found))
-        return _Encoded(reading, found["embedding"].copy())
+        embedding, line = found["embedding"].copy(), self._line
+        lean = line.lean(embedding[0], terms_of(each.ids for each in sentences)) if line else 0
+        return _Encoded(reading, embedding, lean=lean)
 
     def _spans(self, sentences: list[Sentence], found: Arrays) -> tuple[Span, ...]:
         chances, bar = found["offends"].tolist(), self._cut_offs.span

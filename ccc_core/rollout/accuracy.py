@@ -69,10 +69,8 @@ def _is_flagged(opinion: Opinion) -> bool:
 
 
 def _answers(opinions: Sequence[Opinion]) -> tuple[Array, Array]:
-    """The rank of each post's score, and whether it is flagged. A moderator saw the thread."""
-    known = ((o.scores.in_context, o.scores.alone, o.scores.sensitivity, 0) for o in opinions)
-    scores = [next(score for score in each if score is not None) for each in known]
-    ranks = np.unique(scores, return_inverse=True)[1]
+    """The rank of each post's score, and whether it is flagged."""
+    ranks = np.unique([each.scores.in_thread for each in opinions], return_inverse=True)[1]
     return ranks.astype(float), np.array(list(map(_is_flagged, opinions)), dtype=float)
 
 

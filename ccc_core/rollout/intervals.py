@@ -1,5 +1,6 @@
-"""Bootstrap intervals."""
+"""95% intervals."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 Array = NDArray[np.float64]
 
 RESAMPLES = 500
+Z = 1.96
 
 
 class Estimate(BaseModel):
@@ -31,3 +33,10 @@ def bootstrap(measure: Callable[[Array], dict[str, float]], weight: Array) -> di
             low, high = np.nanpercentile([figures[name] for figures in resampled], [2.5, 97.5])
             estimates[name] = Estimate(value=value, low=low, high=high)
     return estimates
+
+
+def wilson(share: float, size: float) -> tuple[float, float]:
+    centre = share + Z**2 / (2 * size)
+    spread = Z * math.sqrt(share * (1 - share) / size + (Z / (2 * size)) ** 2)
+    scale = 1 + Z**2 / size
+    return max(0, centre - spread) / scale, min((centre + spread) / scale, 1)

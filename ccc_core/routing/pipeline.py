@@ -31,7 +31,7 @@ class Pipeline:
     def decide(self, steps: Sequence[Step]) -> list[Outcome]:
         """One outcome for each step, in order. Raises `CccError` if a scorer is broken."""
         # All are scored first, since the model drives other code out of the processor's cache.
-        readings = iter([self._score(step) for step in steps if isinstance(step, Case)])
+        readings = iter([self.read(step) for step in steps if isinstance(step, Case)])
         outcomes: list[Outcome] = []
         decided = []
         for step in steps:
@@ -40,32 +40,32 @@ class Pipeline:
             elif isinstance(reading := next(readings), BadRecord):
                 outcomes.append(reading)
             else:
-                decision = self._route(step, reading)
+                decision = self.route(step, reading)
                 decided.append((len(outcomes), step, reading, decision))
                 outcomes.append(decision)
         if self.perspective:
             opinions = self.perspective.scores([_question(case, d) for _, case, _, d in decided])
             for (place, case, reading, decision), opinion in zip(decided, opinions, strict=True):
                 if self.perspective_decides and opinion.alone is not None:
-                    decision = self._route(case, reading, opinion.alone)
+                    decision = self.route(case, reading, opinion.alone)
                 outcomes[place] = decision.model_copy(update={"perspective": opinion})
         return outcomes
 
     def models_for(self, thread_id: str) -> Models:
         return Models(self.scorer_for_thread(thread_id), self.multilingual)
 
-    def _score(self, case: Case) -> ThreadReading | BadRecord:
+    def read(self, case: Case) -> ThreadReading | BadRecord:
         models = self.models_for(case.comment.thread_id)
         try:
             parent = Passage(case.parent, case.parent_language) if case.parent else None
-            return models.read_in_thread(case.post, case.language, parent)
+            return models.read_in_thread(case.post, case.language, parent, case.comment.community)
         except Exception as error:
             models.check_probes()
             # The error's own message may quote the post.
             cause = f"scoring comment {case.comment.id!r} raised {type(error).__name__}"
             return BadRecord("scorer_failed", cause)
 
-    def _route(
+    def route(
         self, case: Case, reading: ThreadReading, second_opinion: float | None = None
     ) -> Decision:
         comment, (own, quote, scorer, understood) = case.comment, reading
@@ -75,7 +75,7 @@ class Pipeline:
             own.scores,
             scorer,
             is_reply=case.status != "root" or own.scores.in_context is not None,
-            quote_toxicity=quote.scores.alone if quote and not _answers(case, own) else None,
+            quote_toxicity=bare_quote(case, reading),
             given=Circumstances(
                 evidence=own.evidence,
                 second_opinion=second_opinion,
@@ -114,6 +114,11 @@ class Pipeline:
             quote_toxicity=quote.scores.toxicity if quote else None,
             context=case.context,
         )
+
+
+def bare_quote(case: Case, reading: ThreadReading) -> float | None:
+    """The score of a passage that the post quotes and does not answer."""
+    return reading.quote.scores.alone if reading.quote and not _answers(case, reading.own) else None
 
 
 def _answers(case: Case, own: Reading) -> bool:

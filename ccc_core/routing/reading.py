@@ -41,21 +41,23 @@ class Models:
         for scorer in filter(None, (self.main, self.multilingual)):
             scorer.check_probes()
 
-    def read(self, post: Passage, parent: Passage | None = None) -> Reading:
+    def read(
+        self, post: Passage, parent: Passage | None = None, community: str | None = None
+    ) -> Reading:
         """One model must read both halves of a pair. The post's own scores do not follow it."""
         alone = self.for_languages(post.language)
         if parent is None:
-            return alone.read(post.text)
+            return alone.read(post.text).in_community(community)
         together = self.for_languages(post.language, parent.language)
-        reading = together.read(post.text, parent.text)
+        reading = together.read(post.text, parent.text).in_community(community)
         if together is alone:
             return reading
-        own = alone.read(post.text)
+        own = alone.read(post.text).in_community(community)
         scores = own.scores.model_copy(update={"in_context": reading.scores.in_context})
         return own._replace(scores=scores, evidence=reading.evidence)
 
     def read_in_thread(
-        self, post: Post, language: Language, parent: Passage | None
+        self, post: Post, language: Language, parent: Passage | None, community: str | None = None
     ) -> ThreadReading:
         """A quoted passage is a parent too. The one under which the post is worse counts."""
         quoted = None
@@ -64,10 +66,11 @@ class Models:
         parents: Sequence[Passage | None] = [
             each for each in (parent, quoted) if each and each.text
         ]
-        readings = (self.read(Passage(post.own, language), each) for each in parents or [None])
+        own = Passage(post.own, language)
+        readings = (self.read(own, each, community) for each in parents or [None])
         return ThreadReading(
             own=max(readings, key=lambda reading: reading.scores.in_context or 0),
-            quote=self.read(quoted) if quoted else None,
+            quote=self.read(quoted, None, community) if quoted else None,
             scorer=self.for_languages(language),
             understood=self.understands(language),
         )

@@ -89,6 +89,11 @@ def inert(cell: object) -> object:
     return cell
 
 
+def unguarded(cell: str) -> str:
+    """The reverse of `inert`."""
+    return cell[1:] if inert(cell[1:]) == cell else cell
+
+
 def write_csv(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
     # Quoting all text keeps a cell whole in locales that split on semicolons.
     csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)

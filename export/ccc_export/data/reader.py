@@ -13,8 +13,9 @@ from ccc_core.errors import CccError, explain
 from ccc_core.events.event import Markup
 from ccc_core.events.languages import language_code
 from ccc_core.markup import read_post
+from ccc_core.storage.spreadsheet import unguarded
 from ccc_export.data.example import CHANCES, Example, Labels, Part, Ratings, draw, draw_part
-from ccc_export.data.table import number, plain_text, read_table, read_text
+from ccc_export.data.table import number, read_table, read_text
 
 T = TypeVar("T")
 Fields = Mapping[str, Any]
@@ -106,12 +107,12 @@ def to_example(fields: Fields, source: str, markup: Markup = "plain") -> Example
     if "tox_codes_oc" in fields or "tox_codes_ic" in fields:
         ratings = Ratings(_ratings(fields, "tox_codes_oc"), _ratings(fields, "tox_codes_ic"))
     shares = {name: _share(fields, name) for name in _SHARES if name in filled}
-    text = read_post(plain_text(row.text), written_in).own
+    text = read_post(unguarded(row.text), written_in).own
     marked = (read_post(row.text[start:end], written_in).own for start, end in row.spans or ())
     return Example(
         text=text,
         labels={**_labels(row, shares), **(ratings.labels() if ratings else {})},
-        parent=read_post(plain_text(row.parent or row.parent_text), written_in).as_parent,
+        parent=read_post(unguarded(row.parent or row.parent_text), written_in).as_parent,
         offending=tuple(filter(None, marked)) or None,
         source=source,
         part=row.part or _drawn_part(row, text, is_guess="share_confirming" in shares),

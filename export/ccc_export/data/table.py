@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ccc_core.errors import CccError
-from ccc_core.storage.spreadsheet import find_header, inert, rows_under
+from ccc_core.storage.spreadsheet import find_header, rows_under
 
 T = TypeVar("T")
 Row = dict[str, str]
@@ -51,11 +51,6 @@ def read_text(path: Path) -> str:
         raise CccError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise CccError(f"{path} is not UTF-8; save it as CSV UTF-8") from error
-
-
-def plain_text(cell: str) -> str:
-    """Drop the apostrophe that keeps a spreadsheet from running a post as a formula."""
-    return cell[1:] if inert(cell[1:]) == cell else cell
 
 
 def number(row: Mapping[str, object], column: str) -> float:

@@ -37,6 +37,8 @@ def add_first_reading(source: Path, recipe: Recipe, work: Path, folder: Path) ->
     manifest, files = bundle.manifest, bundle.files
     if not manifest.cut_offs:
         raise CccError(f"{source} is of format {manifest.format_version}, and reads no sentences")
+    if manifest.learnt:
+        raise CccError(f"{source} has a forum's head; add a first reading before `ccc learn`")
     corpus = Corpus(recipe)
     posts = corpus.natural(corpus.held_back) or corpus.held_back
     if not (posts and any(corpus.train.values())):

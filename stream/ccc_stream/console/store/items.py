@@ -112,11 +112,9 @@ def _lane(db: Database, decision: Decision, attributes: list[str]) -> int:
 
 def _rank(decision: Decision) -> float:
     """Lowest first: the post that is likeliest to be abusive once it is read in its thread."""
-    scores = decision.scores
     if decision.route == "allow":
         return 0  # An order by score would bias the sample.
-    known = scores.in_context, scores.alone, scores.sensitivity
-    return -next((score for score in known if score is not None), 0)
+    return -decision.scores.in_thread
 
 
 def _note_ancestors(db: Database, decision: Decision) -> None:

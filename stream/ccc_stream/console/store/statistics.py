@@ -1,11 +1,11 @@
 """What the verdicts add up to. The sums are kept by day, so no page has to read the verdicts."""
 
-import math
 import time
 from sqlite3 import Row
 from typing import Literal, NamedTuple
 
 from ccc_core.records.verdicts import Verdict
+from ccc_core.rollout.intervals import wilson
 from ccc_stream.console.store import queue, terms
 from ccc_stream.console.store.database import DAY, Database
 
@@ -14,7 +14,6 @@ _SUMS = (
     *("timed", "waited", "within_an_hour", "weight", "toxic_weight"),
 )
 _IN_SCOPE = "day >= :since AND :community IN ('', community)"
-_Z = 1.96
 
 
 class Scope(NamedTuple):
@@ -101,13 +100,6 @@ def misses(db: Database, scope: Scope, by_model: list[Row]) -> list[Misses]:
     for row in (row for row in by_model if row["route"] == "allow" and row["weight"] > 0):
         allowed = max(drawn.get(row["model"], 0), row["weight"])
         share = min(max(row["toxic_weight"] / row["weight"], 0), 1)
-        counts = (allowed * each for each in (share, *_wilson(share, row["judged"])))
+        counts = (allowed * each for each in (share, *wilson(share, row["judged"])))
         found.append(Misses(row["model"], allowed, row["judged"], *counts))
     return found
-
-
-def _wilson(share: float, size: int) -> tuple[float, float]:
-    centre = share + _Z**2 / (2 * size)
-    spread = _Z * math.sqrt(share * (1 - share) / size + (_Z / (2 * size)) ** 2)
-    scale = 1 + _Z**2 / size
-    return max(0, centre - spread) / scale, (centre + spread) / scale

@@ -2,17 +2,20 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, track
 from rich.text import Text
 
 from ccc_core.events.files import Line, open_events
 from ccc_core.formats import read_file
+
+T = TypeVar("T")
 
 # Control characters, and the marks that reverse the direction of the text after them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,6 +42,13 @@ def route_label(route: str) -> Text:
 
 def score_label(score: float | None, spec: str = ".2f") -> str:
     return "?" if score is None else format(score, spec)
+
+
+def with_progress(items: Sequence[T], doing: str) -> Iterable[T]:
+    """With a bar and the time left, when standard error is a terminal."""
+    if not sys.stderr.isatty():
+        return items
+    return track(items, doing, console=Console(stderr=True), transient=True)
 
 
 @contextmanager

@@ -21,7 +21,8 @@ app = typer.Typer(
 # Each is a function in the module of the same name.
 for name in (
     *("demo", "route", "worker", "doctor", "broker", "topics", "publish", "tail"),
-    *("dead_letters", "calibrate", "mine", "ingest", "serve", "schema", "console", "act"),
+    *("dead_letters", "backtest", "learn", "calibrate", "mine"),
+    *("ingest", "serve", "schema", "console", "act"),
 ):
     app.command()(with_settings(getattr(import_module(f"{__name__}.{name}"), name)))
 app.add_typer(rollout.app, name="rollout")

@@ -9,7 +9,7 @@ from ccc_stream.logs import log_as_json
 
 
 def require_console_extra() -> None:
-    if not (find_spec("jinja2") and find_spec("argon2")):
+    if not find_spec("argon2"):
         raise CccError("the review console is an extra: in a clone, pip install '.[console]'")
 
 

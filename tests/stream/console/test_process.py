@@ -93,7 +93,7 @@ def test_moderators_work_through_an_outage_and_onto_a_new_broker(tmp_path, visit
 
 
 def test_a_missing_extra_is_named():
-    script = "import sys; sys.modules['jinja2'] = None; from ccc_stream.cli import main; main()"
+    script = "import sys; sys.modules['argon2'] = None; from ccc_stream.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "console"], capture_output=True, text=True)
     assert "pip install '.[console]'" in one_line_error(done)
 

@@ -1,0 +1,173 @@
+"""From a forum's past decisions to a bundle, if one does better on threads that it has not seen."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from ccc_core.errors import CccError
+from ccc_core.learning.fitting import FREEDOMS, Freedom, Lesson, fit
+from ccc_core.learning.history import Precedent
+from ccc_core.learning.labels import FEWEST_LABELS, FEWEST_OF_A_CLASS, are_enough
+from ccc_core.learning.lessons import anchors_for, lessons_from, tempered
+from ccc_core.learning.measures import Judgements, Mask
+from ccc_core.model import OnnxScorer
+from ccc_core.model.bundle import LINE_FILE, Bundle, checksums
+from ccc_core.model.manifest import Learnt, Marks
+from ccc_core.model.own_line import OwnLine
+from ccc_core.model.scores import Scores
+from ccc_core.rollout.intervals import Array
+from ccc_core.routing.policy import lottery
+
+_HELD_BACK, _LARGEST_THREAD, _FOLDS = 0.25, 0.125, 3
+_FEWEST_OF_A_CLASS_HELD_BACK = 3
+# Shuffled labels get this far about twice in ten thousand tries.
+_STANDARD_ERRORS = 3.5
+_LEAST_GAIN, _AUC_NOISE = 0.02, 0.005
+_FLAGGED = 0.5
+
+
+class NotBetter(CccError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"nothing was written: {cause}")
+
+
+def learn(
+    posts: Sequence[Precedent],
+    folder: Path,
+    scorer: OnnxScorer,
+    label: str,
+    progress: Callable[[Sequence[Precedent]], Iterable[Precedent]] = iter,
+) -> Bundle:
+    """`scorer` runs the bundle in `folder`. A head that it has must be beaten, and is replaced."""
+    if not scorer.manifest.cut_offs:
+        raise CccError(f"{scorer.name} is too old to learn: that needs a bundle of format 4")
+    judged = [each for each in posts if each.judgement]
+    removed = sum(each.judgement.removed for each in posts if each.judgement)
+    if not are_enough(removed, kept := len(judged) - removed):
+        raise CccError(
+            f"too few labels: {removed:,} posts were removed and {kept:,} kept. "
+            f"It takes {FEWEST_LABELS}, and {FEWEST_OF_A_CLASS} of each"
+        )
+    later, threads = _later(judged)
+    lessons = lessons_from(progress(judged), scorer)
+    school = _School(lessons, anchors_for(lessons, posts, scorer))
+
+    folds = np.random.default_rng(0).permutation(threads.max() + 1)[threads] % _FOLDS
+    freedom, unseen = school.choose(~later, folds)
+    after = school.scores(school.fit(~later, freedom), later)
+    unseen[later] = _in_thread(after)
+    if school.past.beyond_chance(unseen) < _STANDARD_ERRORS:
+        raise NotBetter("the labels follow the posts no better than chance would; check --label")
+    old, new = (school.marks(each, later) for each in (school.scores(scorer.line, later), after))
+    if new.log_loss > old.log_loss * (1 - _LEAST_GAIN) or new.auc < old.auc - _AUC_NOISE:
+        raise NotBetter(
+            f"on the {later.sum():,} latest posts, the new model is no better. Its AUC is "
+            f"{new.auc:.1%} against {old.auc:.1%}, and its log loss {new.log_loss:.3f} against "
+            f"{old.log_loss:.3f}"
+        )
+
+    line = school.fit(np.ones_like(later), freedom)
+    learnt = Learnt(
+        at=datetime.now(UTC),
+        base=scorer.name,
+        posts=len(judged),
+        removed=removed,
+        anchors=len(school.anchors),
+        communities=list(line.communities),
+        held_back=int(later.sum()),
+        before=old,
+        after=new,
+    )
+    base = Bundle.read(folder)
+    files = {**base.files, LINE_FILE: line.dump()}
+    changes = {"label": label, "learnt": learnt, "checksums": checksums(files)}
+    return Bundle(base.manifest.model_copy(update=changes), files)
+
+
+class _School:
+    def __init__(self, lessons: list[Lesson], anchors: list[Lesson]) -> None:
+        self._lessons, self.anchors = lessons, anchors
+        targets, weights = np.array([(each.target, each.weight) for each in lessons], float).T
+        self.past = Judgements(targets > 0, weights)
+
+    def fit(self, chosen: Mask, freedom: Freedom) -> OwnLine:
+        return fit(tempered([*self._among(chosen), *self.anchors]), freedom)
+
+    def scores(self, line: OwnLine | None, chosen: Mask) -> list[Scores]:
+        """By the code that routes, so with all that a head may not undo."""
+        return [_scores(line, each) for each in self._among(chosen)]
+
+    def choose(self, chosen: Mask, folds: np.ndarray) -> tuple[Freedom, Array]:
+        """The freedom that does best in cross-validation, and the scores that it gave there."""
+        tried = {freedom: np.zeros(len(chosen)) for freedom in FREEDOMS}
+        for fold in np.unique(folds[chosen]):
+            unseen = chosen & (folds == fold)
+            for freedom, scores in tried.items():
+                line = self.fit(chosen & ~unseen, freedom)
+                scores[unseen] = _in_thread(self.scores(line, unseen))
+        past = self.past.among(chosen)
+        return min(tried.items(), key=lambda each: past.log_loss(each[1][chosen]))
+
+    def marks(self, scores: list[Scores], chosen: Mask) -> Marks:
+        past, chances = self.past.among(chosen), _in_thread(scores)
+        flagged = np.array([each.highest >= _FLAGGED for each in scores])
+        auc, recall, precision = past.auc(chances), past.recall(flagged), past.precision(flagged)
+        assert auc and recall
+        return Marks(
+            auc=auc.value,
+            auc_interval=(auc.low, auc.high),
+            log_loss=past.log_loss(chances),
+            recall=recall.value,
+            precision=precision.value if precision else None,
+            flagged=float(np.average(flagged, weights=past.weight)),
+        )
+
+    def _among(self, chosen: Mask) -> list[Lesson]:
+        return [self._lessons[at] for at in np.flatnonzero(chosen)]
+
+
+def _scores(line: OwnLine | None, lesson: Lesson) -> Scores:
+    reading, features, terms, parent = lesson.clues
+    if line:
+        reading = line.redraw(reading, line.lean(features, terms), parent)
+    return reading.in_community(lesson.community).scores
+
+
+def _in_thread(scores: list[Scores]) -> Array:
+    return np.array([each.in_thread for each in scores])
+
+
+def _later(judged: Sequence[Precedent]) -> tuple[Mask, np.ndarray]:
+    """Which posts are held back, and the rank of each one's thread."""
+    removed = np.array([bool(each.judgement and each.judgement.removed) for each in judged])
+    is_dated = all(each.written_at for each in judged)
+    times = [each.written_at.timestamp() if each.written_at else 0 for each in judged]
+    orders = [times if is_dated else list(range(len(judged)))]
+    if not is_dated:
+        # The file may list all removed posts first, and then its order is not that of time.
+        orders.append([lottery("held back", each.case.comment.id) for each in judged])
+    for order in orders:
+        ranks = _thread_ranks(judged, np.argsort(order, kind="stable"))
+        later = ranks >= np.sort(ranks)[int(len(ranks) * (1 - _HELD_BACK))]
+        counts = Counter(zip(later.tolist(), removed.tolist(), strict=True))
+        if len(counts) == 4 and min(counts.values()) >= _FEWEST_OF_A_CLASS_HELD_BACK:
+            return later, ranks
+    raise CccError(
+        "too few labels: the latest quarter of the threads, on which the model is judged, and the "
+        f"earlier ones each need {_FEWEST_OF_A_CLASS_HELD_BACK} removed posts and as many kept"
+    )
+
+
+def _thread_ranks(judged: Sequence[Precedent], order: np.ndarray) -> np.ndarray:
+    """Threads go by their first post. A huge one, such as a chat's channel, is cut into parts."""
+    longest = int(len(judged) * _LARGEST_THREAD)
+    seen, ranks = Counter[str](), np.zeros(len(judged), int)
+    parts: dict[tuple[str, int], int] = {}
+    for at in order:
+        thread = judged[at].case.comment.thread_id
+        ranks[at] = parts.setdefault((thread, seen[thread] // longest), len(parts))
+        seen[thread] += 1
+    return ranks

@@ -1,0 +1,1 @@
+"""The page that `ccc backtest` writes: one file, with no script and nothing to fetch."""

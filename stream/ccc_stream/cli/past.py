@@ -1,0 +1,32 @@
+"""What `ccc backtest` and `ccc learn` share: an export, and the field that holds its decisions."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ccc_core.learning.history import Past, read_past
+from ccc_core.learning.labels import Label
+from ccc_stream.settings import InputSettings
+from ccc_stream.terminal import lines_with_progress, printable
+
+LabelOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FIELD[=VALUES]",
+        help="The field that says whether a post was removed, like status=spam,trash. Unset: "
+        "metadata.removed, removed, or the verdict in the console's export.",
+    ),
+]
+
+
+def past_in(file: Path, label: str | None, settings: InputSettings) -> Past:
+    with lines_with_progress(file) as lines:
+        past = read_past(lines, settings.reader(), Label.parse(label))
+    if past.failures:
+        first = printable(past.failures[0])
+        print(f"Left out {len(past.failures):,} bad records, such as {first}", file=sys.stderr)
+    if past.textless:
+        print(f"Left out {past.textless:,} removed posts whose text is gone.", file=sys.stderr)
+    return past

@@ -124,6 +124,7 @@ def test_all_of_the_work_can_be_done_by_keyboard_and_axe_finds_nothing_serious(c
         "a[href^='/author']",
         "a[href='/stats']",
         "a[href='/export']",
+        "a[href='/model']",
         "a[href='/people']",
     ):
         tab_to(selector)

@@ -133,6 +133,13 @@ def test_a_console_file_of_version_2_goes_on_counting_and_learns_languages(tmp_p
         assert queue.depth(db, queue.Filter()) == flow == 5
 
 
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_an_older_console_file_starts_to_count_traffic(tmp_path, version):
+    with open_database(copy("ccc.console.sqlite3", tmp_path, version)) as db:
+        take_in(db, decision("new", "allow"))
+        assert db.execute("SELECT sum(posts) FROM traffic").fetchone()[0] == 1
+
+
 def test_a_migration_that_breaks_off_leaves_the_console_file_as_it_was(tmp_path, monkeypatch):
     def dump():
         with closing(sqlite3.connect(file)) as db:

@@ -9,6 +9,7 @@ from pydantic import Field, FilePath, HttpUrl, SecretStr, field_validator, model
 from ccc_stream.console.accounts import SHORTEST_PASSWORD, Accounts
 from ccc_stream.settings import ClusterSettings, TopicSettings
 from ccc_stream.settings.base import secret
+from ccc_stream.settings.models import RegistrySettings
 
 
 def is_loopback(host: str) -> bool:
@@ -37,7 +38,7 @@ class ConsoleFileSettings(ClusterSettings):
         return self.state_dir / f"{self.prefix}.accounts.sqlite3"
 
 
-class ConsoleSettings(ConsoleFileSettings, TopicSettings):
+class ConsoleSettings(ConsoleFileSettings, TopicSettings, RegistrySettings):
     http_host: str = Field(
         "127.0.0.1",
         description="Where the console listens. Any address but loopback needs accounts, a "

@@ -6,11 +6,13 @@ from datetime import timedelta
 from ccc_stream.mirror.database import Database as Database
 
 DAY = 86_400
+TRAFFIC_DAYS = 7
 
 
 def sweep(db: Database, retention: timedelta, markers: timedelta) -> None:
     """Forgets what is old, but never a flagged post that waits, nor a two-step rating."""
     old = [time.time() - retention.total_seconds()]
+    db.execute("DELETE FROM traffic WHERE day < ?", [time.time() // DAY - TRAFFIC_DAYS])
     db.execute("DELETE FROM handouts WHERE handed_at < ?", old)
     db.execute(
         """DELETE FROM items WHERE decided_at < :old

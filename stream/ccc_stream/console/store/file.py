@@ -12,7 +12,7 @@ from ccc_stream.console.store import history, items, threads, verdicts
 from ccc_stream.console.store.database import Database
 from ccc_stream.mirror.database import open_mirror
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 _OLDEST_SQLITE = 3, 35  # For RETURNING, and ON CONFLICT with no target.
 _TABLES_OF_VERSION_1 = "ancestors", "items", "standing", "lanes", "handouts", "verdicts", "outbox"
 
@@ -31,19 +31,24 @@ def open_database(path: Path) -> AbstractContextManager[Database]:
 def _migrate(db: Database, schema: str) -> None:
     """A kill leaves the file as it was."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
-    (_from_version_1 if version == 1 else _from_version_2)(db, schema)
+    if version == 1:
+        _from_version_1(db, schema)
+        return
+    steps = {
+        # Lanes gain a language, and SQLite cannot add to a table's key.
+        2: f"""CREATE TEMP TABLE old_lanes AS SELECT * FROM lanes; DROP TABLE lanes;
+            {_creation("lanes", schema)}
+            INSERT INTO lanes SELECT *, '' FROM old_lanes; DROP TABLE old_lanes;""",
+        3: _creation("traffic", schema),
+    }
+    db.executescript(f"BEGIN; {' '.join(steps[each] for each in range(version, SCHEMA_VERSION))}")
 
 
-def _from_version_2(db: Database, schema: str) -> None:
-    """Lanes gain a language, and SQLite cannot add to a table's key."""
+def _creation(table: str, schema: str) -> str:
     with closing(sqlite3.connect(":memory:")) as fresh:
         fresh.executescript(schema)
-        query = "SELECT sql FROM sqlite_master WHERE tbl_name = 'lanes' AND sql NOTNULL"
-        creation = " ".join(f"{statement};" for (statement,) in fresh.execute(query))
-    db.executescript(
-        f"""BEGIN; CREATE TEMP TABLE old_lanes AS SELECT * FROM lanes; DROP TABLE lanes; {creation}
-        INSERT INTO lanes SELECT *, '' FROM old_lanes; DROP TABLE old_lanes;"""
-    )
+        query = "SELECT sql FROM sqlite_master WHERE tbl_name = ? AND sql NOTNULL"
+        return " ".join(f"{statement};" for (statement,) in fresh.execute(query, [table]))
 
 
 def _from_version_1(db: Database, schema: str) -> None:

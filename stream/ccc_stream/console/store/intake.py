@@ -3,7 +3,7 @@
 import time
 
 from ccc_core.records import Decision, RoutingRecord, Withdrawal
-from ccc_stream.console.store import history, items, threads
+from ccc_stream.console.store import history, items, threads, traffic
 from ccc_stream.console.store.database import Database
 from ccc_stream.console.store.erasure import (
     erase_all,
@@ -23,6 +23,9 @@ def take_in(db: Database, record: RoutingRecord) -> None:
         threads.note_revision(db, record)
     if is_overtaken(db, record):
         return
+    known = db.execute("SELECT 1 FROM standing WHERE comment_id = ?", [comment])
+    if isinstance(record, Decision) and not known.fetchone():
+        traffic.count(db, record)
     db.execute(
         "INSERT OR REPLACE INTO standing VALUES (?, ?, ?, ?, ?, ?)",
         [comment, record.decision_id, record.revision, record.route, record.reason, time.time()],

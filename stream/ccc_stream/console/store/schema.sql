@@ -154,6 +154,16 @@ CREATE TABLE sampled (
     PRIMARY KEY (day, community, model)
 ) WITHOUT ROWID;
 
+-- How many posts reached each threshold, in thousandths, and when the first of them was written.
+CREATE TABLE traffic (
+    day INTEGER,
+    model TEXT,
+    step INTEGER,
+    posts INTEGER NOT NULL,
+    since REAL NOT NULL,
+    PRIMARY KEY (day, model, step)
+) WITHOUT ROWID;
+
 -- The decisions, verdicts and actions of each post that was ever flagged.
 CREATE TABLE history (
     comment_id TEXT,

@@ -2,11 +2,31 @@
 
 import json
 from collections import Counter
+from datetime import datetime
+from typing import NamedTuple
 
 from ccc_core.records import Decision
 from ccc_core.records.verdicts import Rating, Subject, Verdict
 from ccc_stream.console.store import history, items, statistics
 from ccc_stream.console.store.database import Database
+
+
+class Stock(NamedTuple):
+    toxic: int
+    harmless: int
+    new: int
+
+
+def to_learn_from(db: Database, since: datetime | None) -> Stock:
+    """The posts that are still stored, by their last verdict."""
+    row = db.execute(
+        """SELECT total(toxic), total(NOT toxic), total(at > ?) FROM (
+            SELECT max(judged_at) AS at, json_extract(record, '$.verdict') = 'toxic' AS toxic
+            FROM verdicts WHERE decision_id IN (SELECT decision_id FROM items) GROUP BY comment_id
+        )""",
+        [since.timestamp() if since else 0],
+    )
+    return Stock(*map(int, row.fetchone()))
 
 
 def on_decision(db: Database, decision_id: str) -> Verdict | None:

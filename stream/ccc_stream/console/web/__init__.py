@@ -5,6 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from ccc_stream.console.learner import Learner
 from ccc_stream.console.settings import ConsoleSettings
 from ccc_stream.console.store.database import Database
 from ccc_stream.console.web.actions import Actions
@@ -12,6 +13,7 @@ from ccc_stream.console.web.guard import Guard, add_safety_headers, for_admins
 from ccc_stream.console.web.lead import LeadPages
 from ccc_stream.console.web.lists import Lists
 from ccc_stream.console.web.logins import Logins
+from ccc_stream.console.web.model import ModelPage
 from ccc_stream.console.web.people import People
 from ccc_stream.console.web.posts import PostPages
 from ccc_stream.console.web.rendering import Renderer
@@ -23,9 +25,13 @@ def application(
     render, logins = Renderer(db, broker_is_up), Logins(settings)
     lists, posts = Lists(db, render), PostPages(db, render)
     lead, people, actions = LeadPages(db, render), People(logins, render), Actions(db)
+    learner = Learner(db, settings.require_registry()) if settings.registry else None
+    model = ModelPage(db, render, learner)
     guard = Guard(settings, logins, people.ask_to_sign_in)
     app = web.Application(middlewares=[guard.check], client_max_size=2**16)
     app.on_response_prepare.append(add_safety_headers)
+    if learner:
+        app.on_cleanup.append(learner.stop)
     app.add_routes(
         [
             web.get("/", lists.queue),
@@ -41,6 +47,9 @@ def application(
             web.get("/export", for_admins(lead.exports)),
             web.get("/export.csv", for_admins(lead.ratings)),
             web.get("/verdicts.csv", for_admins(lead.verdicts)),
+            web.get("/model", for_admins(model.show)),
+            web.post("/model/learn", for_admins(model.learn)),
+            web.post("/model/rollout", for_admins(model.roll_out)),
             web.get("/people", for_admins(people.everyone)),
             web.post("/people", for_admins(people.save)),
             web.get("/sign-in", people.ask_to_sign_in),

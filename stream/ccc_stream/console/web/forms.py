@@ -100,6 +100,17 @@ class ChangeForm(Fields, frozen=True):
     note: str = Field("", max_length=LONGEST_NOTE)
 
 
+class LoadForm(Fields, frozen=True):
+    flags: int | None = Field(None, ge=0, le=10**12)
+
+
+class RolloutForm(Fields, frozen=True):
+    action: Literal["shadow", "promote", "rollback"]
+    version: str
+    seen: int
+    """How many changes the registry had."""
+
+
 class SignInForm(Fields, frozen=True):
     name: str
     password: str

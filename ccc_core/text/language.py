@@ -66,11 +66,6 @@ def in_thread(own: Language, above: Iterable[Language]) -> Language:
     return own if nearest.code == ENGLISH and own.likeliest != ENGLISH else nearest
 
 
-def load_detector() -> None:
-    """For a service, in which the first doubtful post would otherwise hold up those behind it."""
-    _ask_fasttext("ready")
-
-
 def _detect(start: str) -> Language:
     words = _NO_WORD.sub(" ", undisguise(start).lower())
     sample = " ".join(_STRETCHED.sub(r"\1\1", words).split())

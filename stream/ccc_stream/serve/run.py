@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from ccc_core.errors import CccError
+from ccc_core.text.warm_up import warm_up
 from ccc_stream.cores import available_cores
 from ccc_stream.model_reloader import ModelReloader
 from ccc_stream.serve.admission import Admission
@@ -27,6 +28,7 @@ async def run_server(settings: ServeSettings) -> None:
     load = settings.model_copy(update={"threads": threads}).scorer
     registry = settings.require_registry() if settings.registry else None
     models = ModelReloader(load, registry, with_shadow=False)
+    warm_up()
     faults: list[CccError] = []
 
     def give_up(fault: CccError) -> None:

@@ -1,10 +1,12 @@
 """What only `ccc serve` needs."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, FilePath, HttpUrl, SecretStr, model_validator
 
 from ccc_core import limits
+from ccc_core.model.scores import Scorer
 from ccc_stream.console.settings import is_loopback
 from ccc_stream.settings import RoutingSettings
 from ccc_stream.settings.base import secret
@@ -58,3 +60,7 @@ class ServeSettings(RegistrySettings, RoutingSettings):
 
     def accepted_keys(self) -> list[str]:
         return (secret(self.api_keys, self.api_keys_file) or "").replace(",", " ").split()
+
+    def _installed_scorer(self, folder: Path) -> Scorer:
+        """Loading it for the first foreign post would hold up every request for a second."""
+        return self.scorer(folder)

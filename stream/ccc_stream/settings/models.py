@@ -28,7 +28,7 @@ class ModelSettings(Settings):
     multilingual_model: BundlePath | None = Field(
         None,
         description="The bundle for the languages that the other lacks, or none. Unset: "
-        "multilingual if it is installed, loaded when a post first needs it.",
+        "multilingual if it is installed. Only `ccc serve` loads it before a post needs it.",
     )
     threads: int | None = Field(
         None,
@@ -54,7 +54,10 @@ class ModelSettings(Settings):
             is_off = self.multilingual_model == Path("none")
             return None if is_off else self.scorer(self.multilingual_model)
         folder = None if self.model == Path(MULTILINGUAL) else multilingual_bundle()
-        return DeferredScorer(folder, self.scorer) if folder else None
+        return self._installed_scorer(folder) if folder else None
+
+    def _installed_scorer(self, folder: Path) -> Scorer:
+        return DeferredScorer(folder, self.scorer)
 
 
 class RegistrySettings(Settings):

@@ -13,7 +13,7 @@ from aiokafka import AIOKafkaProducer
 from faust import StreamT
 
 from ccc_core.rollout.trials import Trial
-from ccc_core.text.language import load_detector
+from ccc_core.text.warm_up import warm_up
 from ccc_stream.kafka import clients, rights
 from ccc_stream.kafka.messages import send_all
 from ccc_stream.kafka.names import Names
@@ -65,7 +65,7 @@ async def run_worker(settings: WorkerSettings) -> None:
 
 
 def _prepare_process() -> None:
-    load_detector()
+    warm_up()
     # A full collection would search all that was imported, while every post waits.
     gc.freeze()
     # glibc would give each thread a heap of its own, and none could reuse what another has freed.

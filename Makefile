@@ -69,10 +69,12 @@ soak: setup
 
 # EVENTS are real events. The posts in RATED have their toxicity, those in MODERATED say whether
 # they were removed, and those in LEARNT have an `abuse` from which the cheap peer learns.
+# `ccc learn` is tried on each of FORUMS.
 EVENTS ?= ../shared/data/wiki_threads.jsonl
 RATED ?= ../shared/data/civil_comments_sample.csv
 MODERATED ?= ../shared/data/threads/cmv.jsonl
 LEARNT ?= ../shared/data/corpus/abuse.jsonl
+FORUMS ?= $(MODERATED) $(foreach name,github slurs toxichat reddit_misogyny convabuse,../shared/data/corpus/$(name).jsonl)
 
 bench: setup
 	$(BIN)/python -m tests.benchmarks $(RATED) $(MODERATED) $(LEARNT)
@@ -83,10 +85,11 @@ bench: setup
 	$(BIN)/python -m tests.benchmarks.footprint
 	$(BIN)/python -m tests.benchmarks.console_queue
 	$(BIN)/python -m tests.benchmarks.perspective_outage $(EVENTS)
-	$(BIN)/python -m tests.benchmarks.dearest_post
+	$(BIN)/python -m tests.benchmarks.dearest_post $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.serve $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.policies $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.erasure
+	$(BIN)/python -m tests.benchmarks.learning $(EVENTS) $(FORUMS)
 
 # After upgrading packages in .venv. Torch pins its own GPU libraries.
 pins:

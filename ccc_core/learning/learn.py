@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,9 +10,9 @@ import numpy as np
 
 from ccc_core.errors import CccError
 from ccc_core.learning.fitting import FREEDOMS, Freedom, Lesson, fit
-from ccc_core.learning.history import Precedent
+from ccc_core.learning.history import Past, Precedent
 from ccc_core.learning.labels import FEWEST_LABELS, FEWEST_OF_A_CLASS, are_enough
-from ccc_core.learning.lessons import anchors_for, lessons_from, tempered
+from ccc_core.learning.lessons import Unshown, lessons_from, tempered, unshown
 from ccc_core.learning.measures import Judgements, Mask
 from ccc_core.model import OnnxScorer
 from ccc_core.model.bundle import LINE_FILE, Bundle, checksums
@@ -35,7 +36,7 @@ class NotBetter(CccError):
 
 
 def learn(
-    posts: Sequence[Precedent],
+    past: Past,
     folder: Path,
     scorer: OnnxScorer,
     label: str,
@@ -44,8 +45,8 @@ def learn(
     """`scorer` runs the bundle in `folder`. A head that it has must be beaten, and is replaced."""
     if not scorer.manifest.cut_offs:
         raise CccError(f"{scorer.name} is too old to learn: that needs a bundle of format 4")
-    judged = [each for each in posts if each.judgement]
-    removed = sum(each.judgement.removed for each in posts if each.judgement)
+    judged = [each for each in past.posts if each.judgement]
+    removed = sum(each.judgement.removed for each in judged if each.judgement)
     if not are_enough(removed, kept := len(judged) - removed):
         raise CccError(
             f"too few labels: {removed:,} posts were removed and {kept:,} kept. "
@@ -53,7 +54,7 @@ def learn(
         )
     later, threads = _later(judged)
     lessons = lessons_from(progress(judged), scorer)
-    school = _School(lessons, anchors_for(lessons, posts, scorer))
+    school = _School(lessons, unshown(lessons, past, scorer))
 
     folds = np.random.default_rng(0).permutation(threads.max() + 1)[threads] % _FOLDS
     freedom, unseen = school.choose(~later, folds)
@@ -75,7 +76,7 @@ def learn(
         base=scorer.name,
         posts=len(judged),
         removed=removed,
-        anchors=len(school.anchors),
+        anchors=len(school.unshown.anchors),
         communities=list(line.communities),
         held_back=int(later.sum()),
         before=old,
@@ -88,13 +89,14 @@ def learn(
 
 
 class _School:
-    def __init__(self, lessons: list[Lesson], anchors: list[Lesson]) -> None:
-        self._lessons, self.anchors = lessons, anchors
+    def __init__(self, lessons: list[Lesson], unshown: Unshown) -> None:
+        self._lessons, self.unshown = lessons, unshown
         targets, weights = np.array([(each.target, each.weight) for each in lessons], float).T
         self.past = Judgements(targets > 0, weights)
 
     def fit(self, chosen: Mask, freedom: Freedom) -> OwnLine:
-        return fit(tempered([*self._among(chosen), *self.anchors]), freedom)
+        line = fit(tempered([*self._among(chosen), *self.unshown.anchors]), freedom)
+        return replace(line, shown_from=max(line.shown_from, 0)) if self.unshown.is_blind else line
 
     def scores(self, line: OwnLine | None, chosen: Mask) -> list[Scores]:
         """By the code that routes, so with all that a head may not undo."""

@@ -1,11 +1,10 @@
 """What a head learns from: the judged posts, and stand-ins for those that nobody was shown."""
 
 from collections.abc import Iterable, Sequence
-
-import numpy as np
+from typing import NamedTuple
 
 from ccc_core.learning.fitting import Lesson
-from ccc_core.learning.history import Precedent
+from ccc_core.learning.history import Past, Precedent
 from ccc_core.model import OnnxScorer
 from ccc_core.model.own_line import Clues
 
@@ -13,6 +12,14 @@ _FLAGGED = 0.5
 _FEWEST_UNJUDGED, _LOWEST_FLAG_RATE = 30, 0.02
 # Posts differ from their parents, so only a far larger shortfall shows that flags were picked.
 _TOLERATED_SHORTFALL = 3
+
+
+class Unshown(NamedTuple):
+    """How to keep a head true to the posts that moderators were never shown."""
+
+    anchors: Sequence[Lesson] = ()
+    is_blind: bool = False
+    """Nothing stands for them, so the head gets no say on calm posts."""
 
 
 def lessons_from(judged: Iterable[Precedent], scorer: OnnxScorer) -> list[Lesson]:
@@ -23,43 +30,56 @@ def lessons_from(judged: Iterable[Precedent], scorer: OnnxScorer) -> list[Lesson
     ]
 
 
-def anchors_for(
-    lessons: Sequence[Lesson], posts: Sequence[Precedent], scorer: OnnxScorer
-) -> list[Lesson]:
-    """Calm posts that nobody judged, weighted to fill the gap that judging only flags leaves.
+def unshown(lessons: Sequence[Lesson], past: Past, scorer: OnnxScorer) -> Unshown:
+    """Where mostly flags were judged, the file's other posts and the parents stand for the rest.
 
-    They are the file's other posts, and the parents. Samples' weights narrow the gap.
+    Otherwise a few reported posts would teach that every calm post is abuse.
     """
     flagged = sum(each.weight for each in lessons if _is_flagged(each.clues))
     allowed = sum(each.weight for each in lessons) - flagged
-    if _shortfall(flagged, allowed, _LOWEST_FLAG_RATE) <= 0:
-        return []
+    tolerance = 1 if past.are_verdicts else _TOLERATED_SHORTFALL
+
+    def shortfall(flag_rate: float) -> float:
+        return flagged * (1 - flag_rate) / flag_rate / tolerance - allowed
+
+    if shortfall(_LOWEST_FLAG_RATE) <= 0 and not past.are_verdicts:
+        return Unshown()
+    texts = list(_unjudged(past.posts).items())[-len(lessons) // 2 :]
+    others = [(scorer.clues(text), community) for text, community in texts]
+    calm = [(clues, community) for clues, community in others if not _is_flagged(clues)]
+    has_sample = len({each.weight for each in lessons}) > 1
+    if len(calm) < _FEWEST_UNJUDGED:
+        return Unshown(is_blind=flagged > allowed or (past.are_verdicts and not has_sample))
+    weight = shortfall(max(1 - len(calm) / len(others), _LOWEST_FLAG_RATE)) / len(calm)
+    if weight <= 0:
+        return Unshown(is_blind=past.are_verdicts and not has_sample)
+    return Unshown(
+        [Lesson(each, name, each.reading.scores.in_thread, weight, True) for each, name in calm]
+    )
+
+
+def tempered(lessons: Sequence[Lesson]) -> list[Lesson]:
+    """A sample that stands for a hundred posts is still one verdict, and counts as ten.
+
+    All allowed posts are lightened alike, so the share of them that was removed stays true.
+    """
+    weights = [each.weight for each in lessons if not each.is_anchor]
+    lightest, factor = min(weights), (min(weights) / max(weights)) ** 0.5
+    return [
+        each._replace(weight=each.weight / lightest * (1 if _is_flagged(each.clues) else factor))
+        for each in lessons
+    ]
+
+
+def _unjudged(posts: Sequence[Precedent]) -> dict[str, str]:
+    """Each text with its community."""
     judged = {each.case.post.own for each in posts if each.judgement}
-    texts = {
+    return {
         text: _community(each)
         for each in posts
         for text in (each.case.post.own, each.case.parent)
         if text and text not in judged
     }
-    latest = list(texts.items())[-len(lessons) // 2 :]
-    unjudged = [(scorer.clues(text), community) for text, community in latest]
-    calm = [(clues, community) for clues, community in unjudged if not _is_flagged(clues)]
-    if len(calm) < _FEWEST_UNJUDGED:
-        return []
-    rate = max(1 - len(calm) / len(unjudged), _LOWEST_FLAG_RATE)
-    if (weight := _shortfall(flagged, allowed, rate) / len(calm)) <= 0:
-        return []
-    return [Lesson(c, name, c.reading.scores.in_thread, weight, is_anchor=True) for c, name in calm]
-
-
-def tempered(lessons: Sequence[Lesson]) -> list[Lesson]:
-    """One sample that stands for a hundred posts is still one verdict, and may be wrong."""
-    lightest = np.min([each.weight for each in lessons if not each.is_anchor])
-    return [each._replace(weight=(each.weight / lightest) ** 0.5) for each in lessons]
-
-
-def _shortfall(flagged: float, allowed: float, flag_rate: float) -> float:
-    return flagged * (1 - flag_rate) / flag_rate / _TOLERATED_SHORTFALL - allowed
 
 
 def _clues(post: Precedent, scorer: OnnxScorer) -> Clues:

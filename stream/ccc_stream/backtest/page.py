@@ -11,7 +11,7 @@ from ccc_core.records.decisions import REASONS_IN_WORDS, Decision, why
 from ccc_core.text.language import LANGUAGE_NAMES
 
 EXAMPLES = 8
-_POST_CHARS, _LEAD_CHARS = 700, 150
+_POST_CHARS, _LEAD_CHARS = 500, 150
 
 
 def page(

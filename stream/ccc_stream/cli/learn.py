@@ -41,16 +41,16 @@ def learn(
     if not re.fullmatch(LABEL_PATTERN, name):
         raise CccError("--name takes up to 48 letters, digits, dots, hyphens and underscores")
     require_vacant(out)
-    posts = past_in(file, label, settings).posts
-    if not any(each.judgement for each in posts):
+    past = past_in(file, label, settings)
+    if not any(each.judgement for each in past.posts):
         raise CccError("no post says whether it was removed; name that field with --label")
     scorer = settings.scorer()
     models = Models(scorer, settings.multilingual_scorer())
-    ours = [each for each in posts if models.for_languages(each.case.language) is scorer]
-    if others := len(posts) - len(ours):
+    ours = [each for each in past.posts if models.for_languages(each.case.language) is scorer]
+    if others := len(past.posts) - len(ours):
         print(f"Left out {others:,} posts that the multilingual model reads.", file=sys.stderr)
     base, progress = settings.model or DEFAULT_BUNDLE, partial(with_progress, doing="Reading")
-    bundle = learnt_bundle(ours, base, scorer, name, progress)
+    bundle = learnt_bundle(past._replace(posts=ours), base, scorer, name, progress)
     bundle.write(out)
     assert bundle.manifest.learnt
     _show(bundle.manifest.learnt)

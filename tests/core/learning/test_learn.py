@@ -25,7 +25,7 @@ def base():
 def learnt(base, tmp_path_factory):
     def scorer_from(events):
         folder = tmp_path_factory.mktemp("learnt") / "bundle"
-        learn(past_of(events).posts, DEFAULT_BUNDLE, base, "ours").write(folder)
+        learn(past_of(events), DEFAULT_BUNDLE, base, "ours").write(folder)
         scorer = OnnxScorer(folder)
         scorer.folder = folder
         return scorer
@@ -136,9 +136,9 @@ def test_a_community_with_enough_verdicts_gets_its_own_line(learnt):
 
 
 def verdicts_on_flags(base, **more):
-    """Moderators uphold insults, and wave slang through. They see nothing else."""
+    """Moderators uphold abuse in slang, and wave the rest through. They see nothing else."""
     rows = [
-        (text, kind == "personal_abuse")
+        (text, kind == "slang_abuse")
         for kind in ("personal_abuse", "slang_abuse")
         for text in written(kind)[:130]
         if base.score(text).abuse >= 0.5
@@ -156,12 +156,31 @@ def test_verdicts_on_flags_alone_leave_calm_posts_as_they_were(base, learnt):
     assert [ours.score(text) for text in CALM[UNSEEN]] == [base.score(t) for t in CALM[UNSEEN]]
 
 
-def test_a_few_reported_posts_do_not_teach_that_calm_is_abuse(base, learnt):
-    verdicts = verdicts_on_flags(base, parent_text=CALM)
+@pytest.mark.parametrize("more", [{"parent_text": CALM}, {}], ids=["replies", "no parents"])
+def test_a_few_reported_posts_do_not_teach_that_calm_is_abuse(base, learnt, more):
+    verdicts = verdicts_on_flags(base, **more)
     for row, text in zip(verdicts[::12], written("game_talk"), strict=False):
         row |= {"text": text, "toxicity": 1}
     ours = learnt(verdicts)
-    assert ours.manifest.learnt.anchors and flagged(ours, written("calm_posts", "test")) <= 0.05
+    assert flagged(ours, written("calm_posts", "test")) <= 0.05
+
+
+def test_a_sample_outweighs_the_reports_that_look_like_it(base, learnt):
+    def share_flagged(weight):
+        swearing = written("friendly_swearing")
+        reports = [(text, 1, 1) for text in swearing[:90]]
+        samples = [(text, 0, weight) for text in swearing[90:120] + CALM[:40]]
+        samples += [(text, 1, weight) for text in written("adverts")[:40]]
+        flags = [(text, 0, 1) for text in written("personal_abuse")[:40]]
+        flags += [(text, 1, 1) for text in written("threats")[:80]]
+        random.Random(0).shuffle(rows := reports + samples + flags)
+        verdicts = [
+            comment(n, thread=n, text=text, toxicity=toxic, weight=weight, parent_text="")
+            for n, (text, toxic, weight) in enumerate(rows)
+        ]
+        return flagged(learnt(verdicts), swearing[UNSEEN])
+
+    assert share_flagged(1.1) > 0.5 and share_flagged(30) < 0.2
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -171,7 +190,7 @@ def test_shuffled_labels_give_no_model(base, seed):
     random.Random(seed).shuffle(labels)
     shuffled = [each | {"metadata": label} for each, label in zip(events, labels, strict=True)]
     with pytest.raises(NotBetter, match="no better than chance"):
-        learn(past_of(shuffled).posts, DEFAULT_BUNDLE, base, "ours")
+        learn(past_of(shuffled), DEFAULT_BUNDLE, base, "ours")
 
 
 def test_a_line_that_the_forum_has_since_given_up_gives_no_model(base):
@@ -180,12 +199,12 @@ def test_a_line_that_the_forum_has_since_given_up_gives_no_model(base):
         event["metadata"] = {"removed": event["text"] in written("slang_abuse")}
     # The file's order is not that of time.
     with pytest.raises(NotBetter, match="on the 60 latest posts, the new model is no better"):
-        learn(past_of(events[::-1]).posts, DEFAULT_BUNDLE, base, "ours")
+        learn(past_of(events[::-1]), DEFAULT_BUNDLE, base, "ours")
 
 
 def test_learning_again_has_to_beat_the_head_that_is_there(strict):
     with pytest.raises(NotBetter, match="the new model is no better"):
-        learn(past_of(forum(STRICT)).posts, strict.folder, strict, "again")
+        learn(past_of(forum(STRICT)), strict.folder, strict, "again")
 
 
 @pytest.mark.parametrize(
@@ -200,7 +219,7 @@ def test_learning_again_has_to_beat_the_head_that_is_there(strict):
     ids=["one endless thread", "sorted by label, with no times"],
 )
 def test_posts_are_held_back_from_any_export(base, change):
-    made = learn(past_of(change(forum(STRICT))).posts, DEFAULT_BUNDLE, base, "ours").manifest.learnt
+    made = learn(past_of(change(forum(STRICT))), DEFAULT_BUNDLE, base, "ours").manifest.learnt
     assert made.held_back == 60
 
 
@@ -213,9 +232,9 @@ def test_posts_are_held_back_from_any_export(base, change):
 )
 def test_too_few_labels_and_one_class_are_refused(base, events, cause):
     with pytest.raises(CccError, match=cause):
-        learn(past_of(events).posts, DEFAULT_BUNDLE, base, "ours")
+        learn(past_of(events), DEFAULT_BUNDLE, base, "ours")
 
 
 def test_an_old_bundle_is_refused():
     with pytest.raises(CccError, match="too old to learn"):
-        learn(past_of(forum(STRICT)).posts, TINY_BUNDLE, OnnxScorer(TINY_BUNDLE), "ours")
+        learn(past_of(forum(STRICT)), TINY_BUNDLE, OnnxScorer(TINY_BUNDLE), "ours")

@@ -95,10 +95,10 @@ def _reader(
 ) -> SentenceReader | WindowReader:
     manifest, files = bundle.manifest, bundle.files
     cutter = WindowCutter(files[TOKENIZER_FILE], manifest.windows)
-    encoder = Graph(files[MODEL_FILE], threads, provider)
+    encoder = Graph(files[MODEL_FILE], 1 if manifest.cut_offs else threads, provider)
     small = files.keys() & {FIRST_FILE, POST_FILE, PAIR_FILE}
     heads = {name: Graph(files[name], 1, provider) for name in small}
     if manifest.cut_offs and manifest.outputs:
         graphs = Graphs(encoder, heads[POST_FILE], heads[PAIR_FILE], heads.get(FIRST_FILE))
-        return SentenceReader(cutter, graphs, manifest.outputs, manifest.cut_offs, line)
+        return SentenceReader(cutter, graphs, manifest.outputs, manifest.cut_offs, line, threads)
     return WindowReader(manifest, cutter, encoder, heads.get(PAIR_FILE))

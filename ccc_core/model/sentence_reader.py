@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccc_core import limits
+from ccc_core.model.helpers import Helpers
 from ccc_core.model.manifest import CutOffs, Output, Suspicion
 from ccc_core.model.own_line import Clues, OwnLine, terms_of
 from ccc_core.model.runtime import Arrays, Floats, Runnable
@@ -66,9 +67,10 @@ class SentenceReader:
         outputs: Sequence[Output],
         cut_offs: CutOffs,
         line: OwnLine | None = None,
+        threads: int = 1,
     ) -> None:
         self._cutter, self._graphs, self._cut_offs = cutter, graphs, cut_offs
-        self._line = line
+        self._line, self._each = line, Helpers(threads - 1).map
         self._outputs = [name for name in outputs if name != "in_context"]
         self._recent_post = Recent(self._skim)
         self._recent_sentence = Recent(self._embed, _SENTENCES_KEPT)
@@ -112,7 +114,7 @@ class SentenceReader:
 
     def _in_full(self, read: Sentences, embed: Callable[[bytes], Floats]) -> _Encoded:
         sentences, cut = read
-        embeddings = np.concatenate([embed(each.packed) for each in sentences])
+        embeddings = np.concatenate(self._each(embed, [each.packed for each in sentences]))
         return self._as_a_post(sentences, embeddings, cut=cut)
 
     def _skim(self, text: str) -> _Encoded:
@@ -122,8 +124,9 @@ class SentenceReader:
             return self._in_full(read, self._recent_sentence)
         embeddings, risks = _estimates(first, sentences)
         suspects = (risks >= suspicion.sentence).nonzero()[0]
-        for at in suspects:
-            embeddings[at] = self._recent_sentence(sentences[at].packed)
+        packed = [sentences[at].packed for at in suspects]
+        for at, exact in zip(suspects, self._each(self._recent_sentence, packed), strict=True):
+            embeddings[at] = exact
         post = self._as_a_post(sentences, embeddings, cut=cut)
         is_estimate = len(suspects) < len(sentences)
         if is_estimate and _self_harm(post.reading) >= suspicion.self_harm:

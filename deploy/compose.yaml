@@ -66,7 +66,7 @@ services:
       <<: *broker
       CCC_CONSOLE_URL: ${CCC_CONSOLE_URL:-http://127.0.0.1:8090}
       CCC_CONSOLE_PASSWORD: ${CCC_CONSOLE_PASSWORD:-}
-    volumes: ["console:/var/lib/ccc/state"]
+    volumes: ["console:/var/lib/ccc/state", "registry:/var/lib/ccc/registry"]
 
   act:
     <<: *worker

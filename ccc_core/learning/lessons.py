@@ -47,12 +47,12 @@ def unshown(lessons: Sequence[Lesson], past: Past, scorer: OnnxScorer) -> Unshow
     texts = list(_unjudged(past.posts).items())[-len(lessons) // 2 :]
     others = [(scorer.clues(text), community) for text, community in texts]
     calm = [(clues, community) for clues, community in others if not _is_flagged(clues)]
-    has_sample = len({each.weight for each in lessons}) > 1
+    lacks_sample = past.are_verdicts and len({each.weight for each in lessons}) == 1
     if len(calm) < _FEWEST_UNJUDGED:
-        return Unshown(is_blind=flagged > allowed or (past.are_verdicts and not has_sample))
+        return Unshown(is_blind=flagged > _TOLERATED_SHORTFALL * allowed or lacks_sample)
     weight = shortfall(max(1 - len(calm) / len(others), _LOWEST_FLAG_RATE)) / len(calm)
     if weight <= 0:
-        return Unshown(is_blind=past.are_verdicts and not has_sample)
+        return Unshown(is_blind=lacks_sample)
     return Unshown(
         [Lesson(each, name, each.reading.scores.in_thread, weight, True) for each, name in calm]
     )

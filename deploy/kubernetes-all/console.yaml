@@ -22,7 +22,10 @@ spec:
             - secretRef: {name: ccc-console}
           volumeMounts:
             - {name: state, mountPath: /var/lib/ccc/state}
+            - {name: registry, mountPath: /var/lib/ccc/registry}
       volumes:
+        - name: registry
+          persistentVolumeClaim: {claimName: ccc-registry}
         - name: state
           persistentVolumeClaim: {claimName: ccc-console}
 ---

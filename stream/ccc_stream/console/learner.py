@@ -52,7 +52,8 @@ class Learner:
 
     async def _try(self) -> None:
         try:
-            with TemporaryDirectory() as folder:
+            self.registry.folder.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=self.registry.folder, prefix=".") as folder:
                 await self._learn(out := Path(folder) / "bundle")
                 name = await asyncio.to_thread(lambda: self.registry.add(Bundle.read(out)))
             log.info("learnt %s", name)

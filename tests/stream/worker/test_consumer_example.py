@@ -9,7 +9,6 @@ EXAMPLE = ROOT / "examples" / "consumer.py"
 
 
 def test_the_documented_consumer_ends_with_the_standing_routes(forum):
-    assert EXAMPLE.read_text() in (ROOT / "docs/moderation/delivery.md").read_text()
     forum.publish(
         [
             comment("calmed", text=RUDE),

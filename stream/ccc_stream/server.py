@@ -1,18 +1,31 @@
-"""Starts and stops an HTTP server."""
+"""Starts and stops an HTTP server.
+
+Every command loads this module with the settings, so aiohttp is imported only where it is used.
+"""
+
+from __future__ import annotations
 
 import asyncio
 import signal
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
-from typing import Any
-
-from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from ipaddress import ip_address
+from typing import TYPE_CHECKING, Any
 
 from ccc_core.errors import CccError
 
+if TYPE_CHECKING:
+    from aiohttp import web
+
 # Over the minute for which proxies keep a connection, so that it is they who close it.
 IDLE_SECONDS = 75
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 @asynccontextmanager
@@ -24,6 +37,8 @@ async def listening(
     **runner_options: Any,
 ) -> AsyncIterator[str]:
     """Gives the server's address. On the way out it answers the requests in hand."""
+    from aiohttp import web
+
     defaults: dict[str, Any] = {"access_log": None, "keepalive_timeout": IDLE_SECONDS}
     runner = web.AppRunner(app, **defaults | runner_options)
     await runner.setup()
@@ -45,6 +60,9 @@ async def listening(
 
 
 async def prometheus_metrics(_: web.Request) -> web.Response:
+    from aiohttp import web
+    from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
     return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 

@@ -7,16 +7,10 @@ from typing import Self
 from pydantic import Field, FilePath, HttpUrl, SecretStr, field_validator, model_validator
 
 from ccc_stream.console.accounts import SHORTEST_PASSWORD, Accounts
+from ccc_stream.server import is_loopback
 from ccc_stream.settings import ClusterSettings, TopicSettings
 from ccc_stream.settings.base import secret
 from ccc_stream.settings.models import RegistrySettings
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _networks(listed: str) -> list[IPv4Network | IPv6Network]:

@@ -7,7 +7,7 @@ from pydantic import Field, FilePath, HttpUrl, SecretStr, model_validator
 
 from ccc_core import limits
 from ccc_core.model.scores import Scorer
-from ccc_stream.console.settings import is_loopback
+from ccc_stream.server import is_loopback
 from ccc_stream.settings import RoutingSettings
 from ccc_stream.settings.base import secret
 from ccc_stream.settings.models import RegistrySettings

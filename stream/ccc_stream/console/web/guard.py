@@ -9,11 +9,12 @@ from aiohttp.typedefs import Handler
 from yarl import URL
 
 from ccc_stream.console.accounts import digest, key_of
-from ccc_stream.console.settings import ConsoleSettings, is_loopback
+from ccc_stream.console.settings import ConsoleSettings
 from ccc_stream.console.store.assignments import Assignments
 from ccc_stream.console.store.database import Database
 from ccc_stream.console.web.guesses import TooManyGuesses
 from ccc_stream.console.web.logins import Logins, User, same
+from ccc_stream.server import is_loopback
 
 COOKIE = "ccc_browser"
 _SAFETY_HEADERS = {

@@ -24,6 +24,8 @@ from ccc_core.events.times import Time
 Action = Literal["create", "edit", "delete", "restore", "report", "delete_thread", "erase_author"]
 Markup = Literal["plain", "markdown", "html", "bbcode"]
 
+FROM_PARENT = "@parent"
+"""The `thread_id` of every event from a source that names only parents."""
 ERASURES = ("delete_thread", "erase_author")
 NEEDED: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("create", "edit", "restore"), ("id", "thread_id", "text")),
@@ -89,7 +91,11 @@ class Event(BaseModel, frozen=True, hide_input_in_errors=True):
     """What happened to a comment, a thread or an author. Unknown fields are ignored."""
 
     id: Id = Field("", description="Unique across threads. An erasure has none.")
-    thread_id: Id | None = Field(None, description="Required, except in delete and erase_author.")
+    thread_id: Id | None = Field(
+        None,
+        description="Required, except in delete and erase_author. A source that names only parents "
+        f"gives {FROM_PARENT} in all its events.",
+    )
     text: Text | None = Field(None, description="Required in create, edit and restore.")
     parent_id: Id | None = Field(None, description="The comment that this one answers.")
     parent_text: Text | None = Field(None, description="Used when the cache lacks the parent.")
@@ -139,4 +145,6 @@ class Event(BaseModel, frozen=True, hide_input_in_errors=True):
         values = self.__dict__ | {"id": self.id or None}
         if absent := [name for name in NEEDED[self.action] if values[name] is None]:
             raise PydanticCustomError("absent", "; ".join(f"{name} is missing" for name in absent))
+        if self.action == "delete_thread" and self.thread_id == FROM_PARENT:
+            raise PydanticCustomError("no_thread", f"{FROM_PARENT} is no thread; delete each post")
         return self

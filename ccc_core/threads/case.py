@@ -11,6 +11,7 @@ from ccc_core.records.decisions import Ancestor, Context, Status, fingerprint
 from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.threads.ancestors import Excerpt, find_ancestors
 from ccc_core.threads.cache import Cache, Comment, SeenParent
+from ccc_core.threads.naming import thread_of
 
 Occasion = Literal["new", "again", "parent_came", "reported", "ancestor_erased"]
 
@@ -28,6 +29,8 @@ class Case:
     @classmethod
     def of(cls, cache: Cache, comment: Comment, offset: int, occasion: Occasion) -> Self:
         status, ancestors = find_ancestors(cache, comment)
+        if (thread_id := thread_of(cache, comment)) != comment.thread_id:
+            comment = comment.model_copy(update={"thread_id": thread_id})
         return cls(comment, status, ancestors, offset + comment.revision_lift, occasion)
 
     @property

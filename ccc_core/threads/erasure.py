@@ -23,6 +23,7 @@ from ccc_core.threads.erased import (
     takes,
     tombstone_for,
 )
+from ccc_core.threads.naming import thread_of
 from ccc_core.threads.pages import Entries, Page, search
 from ccc_core.threads.sites import with_unique_ids
 
@@ -149,7 +150,7 @@ def _withdraw(cache: Cache, post: Event | Post, erasure: Erasure, offset: int) -
         decision_id=fingerprint(post.id, "deleted", erasure.void_before),
         comment_id=post.id,
         revision=revision,
-        thread_id=post.thread_id,
+        thread_id=thread_of(cache, marker),
         reason="deleted",
     )
 

@@ -7,6 +7,7 @@ from ccc_core.threads.ancestors import authors_above, with_parent_seen
 from ccc_core.threads.cache import Cache, Comment, Tombstone, Version, checksum, checksums_of
 from ccc_core.threads.copies import put_listed
 from ccc_core.threads.erased import author_of
+from ccc_core.threads.naming import thread_of
 from ccc_core.threads.sites import site_named
 
 Held = Comment | Tombstone | None
@@ -150,7 +151,7 @@ def delete(
     last = held.version if isinstance(held, Comment) else held
     last_written = last.written_at if last else None
     cache.put(
-        Tombstone(
+        marker := Tombstone(
             id=event.id,
             thread_id=thread_id,
             parent_id=held.parent_id if held else event.parent_id,
@@ -171,7 +172,7 @@ def delete(
         decision_id=fingerprint(event.id, "deleted", place.position),
         comment_id=event.id,
         revision=revision,
-        thread_id=thread_id,
+        thread_id=thread_of(cache, marker),
         reason="deleted",
     )
     return [withdrawal]

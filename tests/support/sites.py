@@ -102,7 +102,7 @@ def serving(site, port=0):
                 for name, value in headers.items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(json.dumps(document).encode() if document else b"")
+                self.wfile.write(b"" if document is None else json.dumps(document).encode())
 
         do_GET = do_POST = do_PUT = do_DELETE = respond
 

@@ -36,6 +36,10 @@ class Unanswered(Unavailable):
 class Refused(Exception):
     """Only a person can mend this."""
 
+    def __init__(self, cause: str, answer: bytes = b"") -> None:
+        super().__init__(cause)
+        self.answer = answer
+
 
 class Absent(Refused):
     """Nothing of the forum's is at that address, which during a deploy mends itself."""
@@ -55,7 +59,7 @@ async def call(session: aiohttp.ClientSession, method: str, url: str, **options:
         wait = _seconds(reply.headers.get("Retry-After", ""), reply.headers.get("Date"))
         raise (Unanswered if status in _UNANSWERED else Unavailable)(cause, wait)
     if status >= 300:
-        raise (Absent if status < 400 or status in _ABSENT else Refused)(cause)
+        raise (Absent if status < 400 or status in _ABSENT else Refused)(cause, body)
     return body
 
 

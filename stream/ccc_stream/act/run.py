@@ -17,6 +17,8 @@ from ccc_stream.act.delivery import Delivery
 from ccc_stream.act.discourse import DiscourseForum
 from ccc_stream.act.file import open_database
 from ccc_stream.act.kafka_sync import KafkaSync
+from ccc_stream.act.lemmy import LemmyForum
+from ccc_stream.act.mastodon import MastodonForum
 from ccc_stream.act.settings import ActionSettings
 from ccc_stream.act.webhook import WebhookForum
 from ccc_stream.kafka import rights
@@ -63,6 +65,10 @@ def _forum(settings: ActionSettings, session: aiohttp.ClientSession) -> Forum:
         raise CccError("set CCC_ACTION_URL and CCC_ACTION_SECRET, or try it with --dry-run")
     if settings.action_format == "discourse":
         return DiscourseForum(session, str(settings.action_url), key, settings.action_user)
+    if settings.action_format == "mastodon":
+        return MastodonForum(session, str(settings.action_url), key)
+    if settings.action_format == "lemmy":
+        return LemmyForum(session, str(settings.action_url), key)
     return WebhookForum(session, str(settings.action_url), key)
 
 

@@ -10,13 +10,13 @@ from ccc_stream.settings import TopicSettings
 
 class ActionSettings(TopicSettings):
     action_url: HttpUrl | None = Field(
-        None, description="Where actions go: the webhook's address, or the Discourse site's."
+        None, description="Where actions go: the webhook's address, or the site's."
     )
-    action_format: Literal["webhook", "discourse"] = Field(
-        "webhook", description="webhook, or discourse for its API."
+    action_format: Literal["webhook", "discourse", "mastodon", "lemmy"] = Field(
+        "webhook", description="webhook, or discourse, mastodon or lemmy for that site's API."
     )
     action_secret: SecretStr | None = Field(
-        None, description="The webhook's signing secret, like whsec_…, or Discourse's API key."
+        None, description="The webhook's signing secret, like whsec_…, or the site's key or token."
     )
     action_secret_file: FilePath | None = Field(None, description="Holds the secret or the key.")
     action_user: str = Field(

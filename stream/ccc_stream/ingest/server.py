@@ -11,7 +11,7 @@ from aiohttp.typedefs import Handler
 from ccc_core import formats
 from ccc_core.errors import BadRecord
 from ccc_core.events.parsing import Headers, parse_event
-from ccc_core.formats.discourse import EVENT_HEADER
+from ccc_core.formats import discourse, mastodon
 from ccc_stream.ingest.allowance import Allowance
 from ccc_stream.ingest.producer import BrokerAway, EventProducer
 from ccc_stream.ingest.settings import IngestSettings
@@ -19,7 +19,8 @@ from ccc_stream.server import listening, stop_signal
 
 log = logging.getLogger(__name__)
 
-_SIGNATURE_HEADERS = ("x-ccc-signature", "x-discourse-event-signature")
+_SIGNATURE_HEADERS = ("x-ccc-signature", "x-discourse-event-signature", mastodon.SIGNATURE_HEADER)
+_FORMAT_BY_HEADER = {discourse.EVENT_HEADER: "discourse", mastodon.SIGNATURE_HEADER: "mastodon"}
 _UPLOAD_SECONDS = 30
 
 
@@ -29,11 +30,14 @@ class Webhooks:
         self.allowance = Allowance()
         self._secret = settings.signing_secret()
         self._read = settings.reader()
-        self._read_discourse = formats.reader(
-            "discourse",
-            private_messages=settings.private_messages,
-            private_categories=settings.private_categories,
-        )
+        self._readers = {
+            header: formats.reader(
+                name,
+                private_messages=settings.private_messages,
+                private_categories=settings.private_categories,
+            )
+            for header, name in _FORMAT_BY_HEADER.items()
+        }
 
     async def take(self, request: web.Request) -> web.Response:
         body = await _body(request)
@@ -47,7 +51,7 @@ class Webhooks:
                 raise web.HTTPUnauthorized(text=f"the signature does not fit, and {fault}\n")
             raise web.HTTPUnauthorized(text="the signature is missing, or does not fit the body\n")
         self.allowance.clear(request.transport)
-        read = self._read_discourse if EVENT_HEADER in headers else self._read
+        read = next((each for name, each in self._readers.items() if name in headers), self._read)
         try:
             found = [parse_event(each, read, headers) for each in formats.split_record(body, read)]
         except BadRecord as failure:

@@ -1,4 +1,4 @@
-"""What every request to the API passes: the key, the limits, and one shape for all failures."""
+"""What every request to the API passes: the key, the limits, and an error for each failure."""
 
 import asyncio
 import logging
@@ -13,8 +13,8 @@ from aiohttp.typedefs import Handler
 
 from ccc_core.errors import BadRecord, CccError
 from ccc_stream.serve import metrics
-from ccc_stream.serve.errors import ApiError, from_bad_record
-from ccc_stream.serve.keys import Keys
+from ccc_stream.serve.errors import ApiError, from_bad_record, google_envelope
+from ccc_stream.serve.keys import Keys, key_of
 from ccc_stream.serve.settings import ServeSettings
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,12 @@ log = logging.getLogger(__name__)
 Method = Callable[[bytes, Mapping[str, str]], Awaitable[Any]]
 """From a request's body and query to the document that answers it."""
 
+Envelope = Callable[[ApiError], tuple[int, dict[str, Any]]]
+"""From a refusal to the status and the document that a protocol gives it."""
+
 _CLIENT_LEFT = 499  # As nginx counts it. Nobody is there to be sent it.
+_SHARE_ON_TRUST = 0.25
+_FULL = "Quota exceeded: the server's queue is full. Try again shortly."
 
 
 def json_response(document: Any, status: int = 200) -> web.Response:
@@ -31,9 +36,10 @@ def json_response(document: Any, status: int = 200) -> web.Response:
     )
 
 
-def error_response(error: ApiError) -> web.Response:
-    response = json_response(error.document(), error.code)
-    if error.code in (429, 503):
+def error_response(error: ApiError, envelope: Envelope = google_envelope) -> web.Response:
+    status, document = envelope(error)
+    response = json_response(document, status)
+    if status in (429, 503):
         response.headers["Retry-After"] = "1"
     return response
 
@@ -43,59 +49,80 @@ class Admission:
         self, settings: ServeSettings, on_broken_model: Callable[[CccError], None]
     ) -> None:
         self._settings, self._on_broken_model = settings, on_broken_model
-        self._keys = Keys(settings.accepted_keys())
-        self._in_hand = 0
+        self.keys = Keys(settings.accepted_keys())
+        self._in_hand = self._on_trust = 0
         self._idle = asyncio.Event()
         self._idle.set()
         self.draining = False
 
-    def handler(self, name: str, method: Method) -> Handler:
+    def handler(self, method: Method, envelope: Envelope = google_envelope) -> Handler:
         async def handle(request: web.Request) -> web.Response:
-            arrived = time.perf_counter()
-            try:
-                response = json_response(await self._answer(request, method))
-                metrics.SECONDS.labels(name).observe(time.perf_counter() - arrived)
-            except (asyncio.CancelledError, ConnectionError):
-                metrics.REQUESTS.labels(name, _CLIENT_LEFT).inc()
-                raise
-            except Exception as failure:
-                response = error_response(self._as_api_error(failure))
-            metrics.REQUESTS.labels(name, response.status).inc()
-            if self.draining:
-                response.force_close()
-            return response
+            return await self.counted(method.__name__, self._answer(request, method), envelope)
 
         return handle
+
+    async def counted(
+        self, name: str, answer: Awaitable[web.Response], envelope: Envelope = google_envelope
+    ) -> web.Response:
+        """The answer, or the error that its failure becomes, with either in the metrics."""
+        arrived = time.perf_counter()
+        try:
+            response = await answer
+            metrics.SECONDS.labels(name).observe(time.perf_counter() - arrived)
+        except (asyncio.CancelledError, ConnectionError):
+            metrics.REQUESTS.labels(name, _CLIENT_LEFT).inc()
+            raise
+        except Exception as failure:
+            response = error_response(self._as_api_error(failure), envelope)
+        metrics.REQUESTS.labels(name, response.status).inc()
+        if self.draining:
+            response.force_close()
+        return response
+
+    @contextmanager
+    def place(self, request: web.Request) -> Iterator[float]:
+        """Holds one in the queue, and gives the request's deadline on the event loop's clock."""
+        if (request.content_length or 0) > request.client_max_size:
+            raise web.HTTPRequestEntityTooLarge(request.client_max_size, 0)
+        if self.draining:
+            raise ApiError(503, "The server is stopping. Send the request again.")
+        if self._in_hand >= self._settings.serve_requests:
+            raise ApiError(429, _FULL)
+        self._in_hand += 1
+        self._idle.clear()
+        try:
+            with metrics.IN_HAND.track_inprogress():
+                yield asyncio.get_running_loop().time() + self._settings.serve_seconds
+        finally:
+            self._in_hand -= 1
+            if not self._in_hand:
+                self._idle.set()
+
+    @contextmanager
+    def on_trust(self, key: str | None) -> Iterator[None]:
+        """For reading a body that may hold the key. Strangers must not fill the queue that way."""
+        if self.keys.accepts(key):
+            yield
+            return
+        if self._on_trust >= self._settings.serve_requests * _SHARE_ON_TRUST:
+            raise ApiError(429, _FULL)
+        self._on_trust += 1
+        try:
+            yield
+        finally:
+            self._on_trust -= 1
 
     async def drain(self) -> None:
         """Takes no more requests, and returns when those in hand are answered or out of time."""
         self.draining = True
         await self._idle.wait()
 
-    async def _answer(self, request: web.Request, method: Method) -> Any:
-        # All of these come before the body is read, so a refusal costs no memory and little time.
-        self._keys.check(request)
-        if (request.content_length or 0) > request.client_max_size:
-            raise web.HTTPRequestEntityTooLarge(request.client_max_size, 0)
-        with self._place():
-            async with asyncio.timeout(self._settings.serve_seconds):
-                return await method(await request.read(), request.query)
-
-    @contextmanager
-    def _place(self) -> Iterator[None]:
-        if self.draining:
-            raise ApiError(503, "The server is stopping. Send the request again.")
-        if self._in_hand >= self._settings.serve_requests:
-            raise ApiError(429, "Quota exceeded: the server's queue is full. Try again shortly.")
-        self._in_hand += 1
-        self._idle.clear()
-        try:
-            with metrics.IN_HAND.track_inprogress():
-                yield
-        finally:
-            self._in_hand -= 1
-            if not self._in_hand:
-                self._idle.set()
+    async def _answer(self, request: web.Request, method: Method) -> web.Response:
+        # Both come before the body is read, so a refusal costs no memory and little time.
+        self.keys.check(key_of(request.query, request.headers))
+        with self.place(request) as deadline:
+            async with asyncio.timeout_at(deadline):
+                return json_response(await method(await request.read(), request.query))
 
     def _as_api_error(self, failure: Exception) -> ApiError:
         match failure:

@@ -12,16 +12,20 @@ from ccc_core.rollout.lineup import Lineup
 from ccc_stream.policy_reloader import PolicyReloader
 from ccc_stream.serve.admission import Admission, Method, error_response, json_response
 from ccc_stream.serve.check import Checker
-from ccc_stream.serve.errors import ApiError
+from ccc_stream.serve.errors import ApiError, google_envelope
+from ccc_stream.serve.moderations.errors import openai_envelope
+from ccc_stream.serve.moderations.moderator import Moderator
 from ccc_stream.serve.openapi import openapi
 from ccc_stream.serve.perspective.analyzer import Analyzer
-from ccc_stream.serve.perspective.discovery import VERSION, discovery
+from ccc_stream.serve.perspective.batch import Batcher
+from ccc_stream.serve.perspective.discovery import BATCH_PATH, VERSION, discovery
 from ccc_stream.serve.scoring_pool import ScoringPool
 from ccc_stream.serve.settings import ServeSettings
 from ccc_stream.server import prometheus_metrics
 
 STUCK_SECONDS = 120
 
+_MODERATIONS = "/v1/moderations"
 _STATIC = Path(__file__).with_name("static")
 _SAFETY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; form-action 'none'; frame-ancestors 'none'",
@@ -37,12 +41,14 @@ def build_app(
     pipeline = settings.pipeline(lambda thread_id: lineup().scorer_for_thread(thread_id))
     policies = PolicyReloader(settings)
     checker = Checker(pipeline, policies, settings.reader(), lineup, pool, settings.serve_batch)
-    analyzer = Analyzer(lineup, pool, pipeline.multilingual)
-    methods: dict[str, Method] = {
+    moderator = Moderator(pipeline, policies, lineup, pool, settings.serve_batch)
+    drop_unknown = settings.serve_drop_unknown_attributes
+    analyzer = Analyzer(lineup, pool, pipeline.multilingual, drop_unknown=drop_unknown)
+    perspective: dict[str, Method] = {
         f"/{VERSION}/comments:analyze": analyzer.analyze,
         f"/{VERSION}/comments:suggestscore": analyzer.suggestscore,
-        "/v1/check": checker.check,
     }
+    batcher = Batcher(perspective, admission, pool, settings.serve_batch)
     pages = _OpenPages(settings, pool, admission)
 
     app = web.Application(client_max_size=settings.serve_bytes, middlewares=[_errors_as_json])
@@ -54,8 +60,11 @@ def build_app(
 
     app.cleanup_ctx.append(follow_policy)
     app.on_response_prepare.append(_add_safety_headers)
-    for path, method in methods.items():
-        app.router.add_post(path, admission.handler(method.__name__, method))
+    for path, method in perspective.items():
+        app.router.add_post(path, admission.handler(method))
+    app.router.add_post(f"/{BATCH_PATH}", batcher.batch)
+    app.router.add_post("/v1/check", admission.handler(checker.check))
+    app.router.add_post(_MODERATIONS, admission.handler(moderator.moderations, openai_envelope))
     app.router.add_get("/", pages.index)
     app.router.add_get("/$discovery/rest", pages.discovery)
     app.router.add_get("/openapi.json", pages.openapi)
@@ -110,11 +119,12 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         return error_response(error)
     except web.HTTPMethodNotAllowed as error:
         allowed = ", ".join(sorted(error.allowed_methods))
-        response = error_response(ApiError(405, f"This path takes {allowed}."))
+        envelope = openai_envelope if request.path == _MODERATIONS else google_envelope
+        response = error_response(ApiError(405, f"This path takes {allowed}."), envelope)
         response.headers["Allow"] = allowed
         return response
     except web.HTTPNotFound:
-        paths = f"/{VERSION}/comments:analyze and /v1/check"
+        paths = f"/{VERSION}/comments:analyze, {_MODERATIONS} and /v1/check"
         return error_response(ApiError(404, f"There is no such path. Posts go to {paths}."))
 
 

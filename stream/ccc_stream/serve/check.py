@@ -19,7 +19,6 @@ from ccc_core.routing.pipeline import Outcome, Pipeline
 from ccc_core.standing import supersedes
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import Step
-from ccc_stream.labels import language_labels
 from ccc_stream.policy_reloader import PolicyReloader
 from ccc_stream.serve import metrics
 from ccc_stream.serve.errors import from_bad_record
@@ -74,8 +73,7 @@ class Checker:
             results[place] = _standing(results[place], step, outcome, pipeline)
         for result in results:
             if isinstance(result, Decision):
-                metrics.DECISIONS.labels(result.route, result.model).inc()
-                metrics.LANGUAGES.labels(*language_labels(result)).inc()
+                metrics.count_decision(result)
         return results
 
 

@@ -28,6 +28,14 @@ class ApiError(Exception):
         return {"error": error | ({"details": self.details} if self.details else {})}
 
 
+class KeyRefused(ApiError):
+    """The key is missing or wrong, which each protocol gives a status of its own."""
+
+
+def google_envelope(error: ApiError) -> tuple[int, dict[str, Any]]:
+    return error.code, error.document()
+
+
 def error_info(reason: str) -> dict[str, Any]:
     return {
         "@type": "type.googleapis.com/google.rpc.ErrorInfo",

@@ -2,13 +2,16 @@
 
 from prometheus_client import Counter, Gauge, Histogram
 
-METHODS = ("analyze", "suggestscore", "check")
+from ccc_core.records import Decision
+from ccc_stream.labels import language_labels
+
+METHODS = ("analyze", "suggestscore", "batch", "check", "moderations")
 
 REQUESTS = Counter("ccc_serve_requests", "Requests to the API.", ["method", "code"])
 IN_HAND = Gauge("ccc_serve_requests_in_hand", "Requests taken and not yet answered.")
-DECISIONS = Counter("ccc_serve_decisions", "Comments decided by /v1/check.", ["route", "model"])
+DECISIONS = Counter("ccc_serve_decisions", "Comments decided.", ["route", "model"])
 LANGUAGES = Counter(
-    "ccc_serve_languages", "Comments decided by /v1/check, by language.", ["language", "understood"]
+    "ccc_serve_languages", "Comments decided, by language.", ["language", "understood"]
 )
 SECONDS = Histogram(
     "ccc_serve_seconds",
@@ -21,5 +24,10 @@ SECONDS = Histogram(
 # A series that starts at zero lets `increase()` see its first event.
 for _method in METHODS:
     SECONDS.labels(_method)
-    for _code in (200, 400, 403, 429, 499, 500, 504):
+    for _code in (200, 400, 401 if _method == "moderations" else 403, 429, 499, 500, 504):
         REQUESTS.labels(_method, _code)
+
+
+def count_decision(decision: Decision) -> None:
+    DECISIONS.labels(decision.route, decision.model).inc()
+    LANGUAGES.labels(*language_labels(decision)).inc()

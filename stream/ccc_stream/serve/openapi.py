@@ -1,9 +1,14 @@
-"""The OpenAPI description of `/v1/check`, with schemas made from the records themselves."""
+"""The OpenAPI description of the methods under `/v1`, with schemas made from their classes."""
 
 from importlib.metadata import version
 from typing import Any
 
 from ccc_core.records.schemas import bare_schema
+from ccc_stream.serve.moderations.messages import (
+    ModerationError,
+    ModerationRequest,
+    ModerationResponse,
+)
 
 _REF = "#/components/schemas/{model}"
 _ERROR = {
@@ -27,8 +32,6 @@ _OPTIONS = {
     "native": "Reads the events as described here, even if the server is set to another format.",
 }
 _REFUSALS = {
-    "400": "The body is no event, or the key is wrong.",
-    "403": "The server needs a key.",
     "413": "The body, the batch or a field is over its limit.",
     "429": "The queue is full.",
     "500": "The model failed on this post.",
@@ -43,13 +46,15 @@ def openapi(root_url: str) -> dict[str, Any]:
         "RoutingRecord": bare_schema("decision", _REF),
         "Error": _ERROR,
     }
+    for model in (ModerationRequest, ModerationResponse, ModerationError):
+        schemas[model.__name__] = model.model_json_schema(ref_template=_REF)
     for schema in list(schemas.values()):
         schemas |= schema.pop("$defs", {})
     return {
         "openapi": "3.1.0",
         "info": {"title": "ccc-router", "version": version("ccc-router")},
         "servers": [{"url": root_url.rstrip("/")}],
-        "paths": {"/v1/check": {"post": _check()}},
+        "paths": {"/v1/check": {"post": _check()}, "/v1/moderations": {"post": _moderations()}},
         "security": [{"query": []}, {"header": []}, {"bearer": []}],
         "components": {
             "schemas": schemas,
@@ -63,9 +68,7 @@ def openapi(root_url: str) -> dict[str, Any]:
 
 
 def _check() -> dict[str, Any]:
-    event, record, error = (
-        {"$ref": _REF.format(model=name)} for name in ("Event", "RoutingRecord", "Error")
-    )
+    event, record, error = _ref("Event"), _ref("RoutingRecord"), _ref("Error")
     nothing = {"type": "null", "description": "A snapshot, or a record that is no post."}
     results = {"type": "array", "items": {"oneOf": [record, error, nothing]}}
     return {
@@ -88,9 +91,31 @@ def _check() -> dict[str, Any]:
                 "The record for one event. For an array, one result for each event, in order.",
                 {"oneOf": [record, nothing, results]},
             ),
+            "400": _json("The body is no event, or the key is wrong.", error),
+            "403": _json("The server needs a key.", error),
             **{code: _json(meaning, error) for code, meaning in _REFUSALS.items()},
         },
     }
+
+
+def _moderations() -> dict[str, Any]:
+    request, error = _ref("ModerationRequest"), _ref("ModerationError")
+    return {
+        "operationId": "moderations",
+        "summary": "Gives the policy's verdict on texts, in OpenAI's moderation protocol.",
+        "requestBody": {"required": True, **_json("One post, or several.", request)},
+        "responses": {
+            "200": _json("One result for each post, in order.", _ref("ModerationResponse")),
+            "400": _json("The input is an image, too long, or of no known shape.", error),
+            "401": _json("The key is missing or wrong.", error),
+            **{code: _json(meaning, error) for code, meaning in _REFUSALS.items()},
+            "413": _json("The body is over its limit.", error),
+        },
+    }
+
+
+def _ref(name: str) -> dict[str, Any]:
+    return {"$ref": _REF.format(model=name)}
 
 
 def _json(description: str, schema: dict[str, Any]) -> dict[str, Any]:

@@ -39,7 +39,10 @@ class ServeSettings(RegistrySettings, RoutingSettings):
     serve_bytes: int = Field(
         2**21, ge=1, le=limits.RECORD_BYTES, description="The largest body that it takes, in bytes."
     )
-    serve_batch: int = Field(100, ge=1, le=10_000, description="The most events in one request.")
+    serve_batch: int = Field(100, ge=1, le=10_000, description="The most posts in one request.")
+    serve_drop_unknown_attributes: bool = Field(
+        False, description="Leave out Perspective's attributes that the model lacks, with no error."
+    )
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         "info", description="The lowest level that is logged: debug, info, warning or error."
     )

@@ -9,7 +9,8 @@ def server(tmp_path_factory):
     """One process with the built-in model, for every test that leaves it as it was."""
     folder = tmp_path_factory.mktemp("serve")
     (folder / "keys").write_bytes("\r\n".join([*KEYS, ""]).encode("utf-8-sig"))
-    with serve_process(folder, api_keys_file=folder / "keys", log_level="debug") as service:
+    settings = {"log_level": "debug", "serve_drop_unknown_attributes": "true"}
+    with serve_process(folder, api_keys_file=folder / "keys", **settings) as service:
         yield service
 
 

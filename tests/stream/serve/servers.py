@@ -21,6 +21,7 @@ from tests.support.scorers import ThreadScorer
 
 ANALYZE = "/v1alpha1/comments:analyze"
 SUGGEST = "/v1alpha1/comments:suggestscore"
+MODERATIONS = "/v1/moderations"
 KEYS = ("the-forum-s-own-key", "a-second-key-for-rotation")
 
 
@@ -33,6 +34,11 @@ class Reply(NamedTuple):
     def scores(self):
         assert self.status == 200, self.body
         return summaries(self.body)
+
+    @property
+    def results(self):
+        assert self.status == 200, self.body
+        return self.body["results"]
 
     @property
     def error_type(self):
@@ -78,8 +84,18 @@ class Api:
     def analyze(self, text, *attributes, **more):
         return self.send(ANALYZE, analysis(text, *attributes, **more))
 
+    def moderate(self, input, **more):
+        return self.send(MODERATIONS, {"input": input, **more})
+
     def check(self, events, query=""):
         return self.send(f"/v1/check{query}", events)
+
+
+def openai_client(api, key):
+    import openai  # It takes a second, and most users of this module do not need it.
+
+    direct = openai.DefaultHttpxClient(trust_env=False)
+    return openai.OpenAI(base_url=f"{api.url}/v1", api_key=key, max_retries=0, http_client=direct)
 
 
 @contextmanager

@@ -206,3 +206,13 @@ def test_a_canary_answers_what_it_can_and_the_live_model_the_rest():
 
 def test_a_suggestion_needs_a_score(api):
     assert api.send(SUGGEST, {"comment": {"text": "a"}}).message == "Missing attribute_scores"
+
+
+def test_a_setting_drops_unknown_attributes_and_hides_no_other_fault(api):
+    assert api.analyze("calm", "TOXICITY", "FLIRTATION").status == 400
+    with serve_in_thread(Lineup(FullScorer()), serve_drop_unknown_attributes=True) as lenient:
+        assert lenient.analyze("calm", "FLIRTATION", "TOXICITY").scores == {"TOXICITY": 0.1}
+        assert "Unknown requested" in lenient.analyze("calm", "FLIRTATION").message
+        assert "parent" in lenient.analyze("calm", "TOXICITY", "TOXICITY_IN_CONTEXT").message
+        in_welsh = lenient.analyze("calm", "FLIRTATION", "TOXICITY", languages=["cy"])
+        assert in_welsh.error_type == "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ccc_core.text.spans import sentences
-from tests.stream.serve.servers import ANALYZE, SUGGEST, analysis
+from tests.stream.serve.servers import ANALYZE, MODERATIONS, SUGGEST, analysis
 from tests.support.effort import examples
 from tests.support.events import comment
 
@@ -90,6 +90,24 @@ def test_check(api, events):
     if isinstance(events, list) and reply.status == 200:
         assert len(reply.body) == len(events)
         assert all(each["error"]["code"] < 500 for each in reply.body if each and "error" in each)
+
+
+@examples(60)
+@given(
+    message(
+        {
+            "input": TEXT
+            | st.lists(TEXT)
+            | st.lists(message({"type": st.just("text"), "text": TEXT}))
+        },
+        model=TEXT,
+        parent_text=TEXT,
+        community=TEXT,
+    )
+)
+def test_moderations(api, body):
+    reply = api.send(MODERATIONS, body)
+    assert reply.status == 200 or (reply.status == 400 and reply.message)
 
 
 @given(st.sampled_from(PATHS), st.integers(0, 170), st.integers(0, 5), st.binary(max_size=5))

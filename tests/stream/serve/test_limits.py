@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 
+import openai
 import pytest
 from prometheus_client import REGISTRY
 
@@ -22,6 +23,7 @@ from tests.stream.serve.servers import (
     FullScorer,
     HeldScorer,
     analysis,
+    openai_client,
     serve_in_thread,
 )
 from tests.support import eventually
@@ -40,6 +42,10 @@ def test_a_full_queue_answers_429_while_health_checks_go_on(monkeypatch):
         refused = api.analyze("calm")
         assert (refused.status, refused.headers["Retry-After"]) == (429, "1")
         assert refused.body["error"]["status"] == "RESOURCE_EXHAUSTED"
+        assert api.send("/batch", b"").status == 429
+        with openai_client(api, "any") as client, pytest.raises(openai.RateLimitError) as full:
+            client.moderations.create(input="calm")
+        assert full.value.code == "rate_limit_exceeded"
         assert api.send("/healthz").status == 200
         monkeypatch.setattr(app, "STUCK_SECONDS", 0)
         assert api.send("/healthz").status == 503

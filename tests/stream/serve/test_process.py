@@ -11,12 +11,13 @@ from ccc_core.rollout.registry import Registry
 from tests.stream.serve.servers import ANALYZE, KEYS, Api, analysis, serve_process
 from tests.support import ROOT, eventually
 from tests.support.bundles import eager_bundle
-from tests.support.events import CALM, comment
+from tests.support.events import CALM, RUDE, comment
 
 
 def test_no_text_and_no_key_reaches_the_log_or_the_metrics(server, real):
     secret = "marzipan"
     real.analyze(secret, secret)
+    real.moderate(secret, parent_text=secret), real.moderate([{secret: secret}])
     real.check([comment("a", text=secret), comment("b", created_at=secret)])
     real.send(f"{ANALYZE}?key={KEYS[0]}", secret.encode(), {"Content-Encoding": "gzip"})
     with socket.create_connection(("127.0.0.1", real.port)) as client:
@@ -36,11 +37,13 @@ def test_metrics_count_requests_and_are_documented(server, real):
             server.metric("ccc_serve_requests_total", method="analyze", code="200"),
             server.metric("ccc_serve_requests_total", method="analyze", code="400"),
             server.metric("ccc_serve_seconds_count", method="check"),
+            server.metric("ccc_serve_requests_total", method="moderations", code="200"),
+            server.metric("ccc_serve_decisions_total", route="review_post"),
             server.metric("ccc_serve_decisions_total", route="allow"),
         ]
 
     before = counts()
-    real.analyze(CALM), real.analyze(""), real.check(comment("a"))
+    real.analyze(CALM), real.analyze(""), real.check(comment("a")), real.moderate(RUDE)
     assert counts() == [count + 1 for count in before]
     offered = set(re.findall(r"^# TYPE (ccc_\w+)", server.get("/metrics")[1], re.MULTILINE))
     documented = set(re.findall(r"`(ccc_\w+)", (ROOT / "docs/ops/monitoring.md").read_text()))

@@ -1,6 +1,5 @@
 """`comments:analyze` and `comments:suggestscore`."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,6 +13,7 @@ from ccc_core.rollout.lineup import Lineup
 from ccc_core.routing.reading import Models, Passage, with_languages
 from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.text.spans import Span, sentences, utf16_length
+from ccc_stream.serve.halves import read_in_full
 from ccc_stream.serve.perspective import messages
 from ccc_stream.serve.perspective.attributes import (
     IN_CONTEXT,
@@ -24,10 +24,6 @@ from ccc_stream.serve.perspective.attributes import (
 )
 from ccc_stream.serve.perspective.reader import empty_comment, read_analysis, read_suggestion
 from ccc_stream.serve.scoring_pool import ScoringPool
-
-# A model would cut most texts that are much longer, and trying them first would be wasted work.
-_WHOLE_CHARS = 8_000
-_OVERLAP_CHARS = 100
 
 
 class _Comment(NamedTuple):
@@ -41,9 +37,15 @@ class _Comment(NamedTuple):
 
 class Analyzer:
     def __init__(
-        self, lineup: Callable[[], Lineup], pool: ScoringPool, multilingual: Scorer | None = None
+        self,
+        lineup: Callable[[], Lineup],
+        pool: ScoringPool,
+        multilingual: Scorer | None = None,
+        *,
+        drop_unknown: bool = False,
     ) -> None:
         self._lineup, self._pool, self._multilingual = lineup, pool, multilingual
+        self._drop_unknown = drop_unknown
         self._offers: dict[str, frozenset[str]] = {}
 
     async def analyze(self, body: bytes, _: Mapping[str, str]) -> dict[str, Any]:
@@ -59,7 +61,13 @@ class Analyzer:
         offered = await self._offer(live.for_languages(language) if accepted else live.main)
         if not hint or hint.likeliest in live.main.languages:
             offered |= await self._offer(live.main)
-        names = answerable(request, offered, has_parent=bool(parent), language_accepted=accepted)
+        names = answerable(
+            request,
+            offered,
+            has_parent=bool(parent),
+            language_accepted=accepted,
+            drop_unknown=self._drop_unknown,
+        )
         wanted = set(map(canonical, names))
         # There is no thread to draw a canary's share by, so the text stands in for one.
         models = replace(live, main=lineup.scorer_for_thread(request.comment.text))
@@ -108,15 +116,12 @@ class Analyzer:
     async def _score(
         self, models: Models, language: Language, parent: Passage | None, text: str
     ) -> Values:
-        """The protocol cannot say that a part went unread, so a long text is read in halves."""
-        if len(text) <= _WHOLE_CHARS:
-            work = partial(_read, models, Passage(text, language), parent)
-            if not (reading := await self._pool.run(work, len(text))).cut:
-                return attribute_values(reading.scores)
-        middle, overlap = len(text) // 2, min(len(text) // 8, _OVERLAP_CHARS)
-        halves = text[: middle + overlap], text[middle - overlap :]
-        score = partial(self._score, models, language, parent)
-        return _highest(await asyncio.gather(*map(score, halves)))
+        async def read(part: str) -> Values | None:
+            work = partial(_read, models, Passage(part, language), parent)
+            reading = await self._pool.run(work, len(part))
+            return None if reading.cut else attribute_values(reading.scores)
+
+        return _highest(await read_in_full(text, read))
 
 
 def _prepare(body: bytes) -> _Comment:

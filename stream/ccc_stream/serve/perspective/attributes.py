@@ -40,12 +40,16 @@ def answerable(
     *,
     has_parent: bool,
     language_accepted: bool,
+    drop_unknown: bool,
 ) -> list[str]:
     """The requested attributes that can be scored. Raises `ApiError` unless others may go."""
     possible = (
         set(offered) - (set() if has_parent else {IN_CONTEXT}) if language_accepted else set()
     )
     names = list(request.requested_attributes)
+    if drop_unknown:
+        # A client that did not ask for this would take an answer with no score for a harmless post.
+        names = [name for name in names if canonical(name) in offered] or names
     lacking = next((name for name in names if canonical(name) not in possible), None)
     if lacking is None or request.drop_unsupported_attributes:
         return [name for name in names if canonical(name) in possible]

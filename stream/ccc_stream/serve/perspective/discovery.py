@@ -7,6 +7,7 @@ from pydantic.json_schema import models_json_schema
 from ccc_stream.serve.perspective import messages
 
 VERSION = "v1alpha1"
+BATCH_PATH = "batch"
 
 _METHODS: dict[str, tuple[str, type[messages.Message], type[messages.Message]]] = {
     "analyze": (
@@ -48,6 +49,7 @@ def discovery(root_url: str) -> dict[str, Any]:
         "baseUrl": root_url,
         "servicePath": "",
         "basePath": "",
+        "batchPath": BATCH_PATH,
         "parameters": {name: each | {"location": "query"} for name, each in parameters.items()},
         "resources": {"comments": {"methods": {name: _method(name) for name in _METHODS}}},
         "schemas": _schemas(),

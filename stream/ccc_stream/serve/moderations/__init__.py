@@ -1,0 +1,1 @@
+"""OpenAI's moderation protocol, answered by our own model and policy."""

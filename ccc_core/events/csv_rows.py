@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -25,9 +25,10 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 
 
-def has_header(head: bytes) -> bool:
+def has_header(head: bytes, needed: Set[str] = frozenset()) -> bool:
     lines = head.decode(errors="replace").splitlines()
-    return bool(find_header((line for line in lines if not line.startswith("{")), _names_events))
+    header = find_header((line for line in lines if not line.startswith("{")), _names_events)
+    return header is not None and needed <= set(header.columns)
 
 
 def _names_events(columns: list[str]) -> bool:
@@ -66,7 +67,7 @@ def _value(column: str, cell: str) -> Any:
     if column == "metadata":
         with suppress(orjson.JSONDecodeError):
             return orjson.loads(cell)
-    if column.endswith("_at") and _DAY_NUMBER.fullmatch(cell):
+    if (column.endswith("_at") or column == "date") and _DAY_NUMBER.fullmatch(cell):
         seconds = round(float(cell.replace(",", ".")) * 86_400)
         return _SPREADSHEET_EPOCH + timedelta(seconds=seconds)
     if _ID_COLUMN.fullmatch(column):

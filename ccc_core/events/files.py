@@ -3,6 +3,7 @@
 import codecs
 import re
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
@@ -11,15 +12,16 @@ from typing import cast
 
 from ccc_core import limits
 from ccc_core.errors import CccError
+from ccc_core.events.compressed import HEAD_BYTES
 from ccc_core.events.csv_rows import has_header, read_table
-from ccc_core.events.json_values import json_values
+from ccc_core.events.json_values import json_values, long_line
 
 Line = tuple[int, bytes]
 """A record's line number (its place, in an array) and its JSON."""
 
-_HEAD_BYTES = 2**16
 _ARRAY = re.compile(rb"\s*\[[\s\[]*(\{|\]?\s*\Z)")
 _INDENTED_OBJECT = re.compile(rb'\s*\{([^\n]*[,{])?\s*\n\s*"')
+_TABLE_NAME = re.compile(r"\.[ct]sv(\.gz|\.zst)?$", re.IGNORECASE)
 # Within a cell of a CSV file, the quote would be doubled.
 _JSON_LINE = re.compile(rb'\A\s*\{|^[ \t]*\{ *"[^"]+" *:', re.MULTILINE)
 
@@ -31,7 +33,7 @@ def open_events(path: Path) -> Iterator[BufferedReader]:
         yield cast(BufferedReader, sys.stdin.buffer)
         return
     try:
-        file = BufferedReader(path.open("rb", buffering=0), _HEAD_BYTES)
+        file = BufferedReader(path.open("rb", buffering=0), HEAD_BYTES)
     except OSError as error:
         raise CccError(f"cannot read {path}: {error.strerror}") from None
     with file:
@@ -42,7 +44,7 @@ def skip_bom(file: BufferedReader) -> bytes:
     """Returns the start of what follows, which stays unread."""
     if file.peek().startswith(codecs.BOM_UTF8):
         file.read(len(codecs.BOM_UTF8))
-    return file.peek(_HEAD_BYTES)
+    return file.peek(HEAD_BYTES)
 
 
 def read_lines(file: BufferedReader) -> Iterator[Line]:
@@ -54,9 +56,7 @@ def read_lines(file: BufferedReader) -> Iterator[Line]:
         raise CccError(f"{file.name} ends its lines with CR alone; save it with LF or CRLF")
     if _ARRAY.match(head) or _INDENTED_OBJECT.match(head):
         return json_values(file)
-    if not _JSON_LINE.search(head) and (
-        has_header(head) or Path(str(file.name)).suffix.lower() in (".csv", ".tsv")
-    ):
+    if not _JSON_LINE.search(head) and (has_header(head) or _TABLE_NAME.search(str(file.name))):
         return read_table(file)
     return _json_lines(file)
 
@@ -65,11 +65,16 @@ def _json_lines(file: BufferedReader) -> Iterator[Line]:
     def read_some() -> bytes:
         return file.readline(limits.RECORD_BYTES + len(b"\r\n"))
 
+    def rest_of(part: bytes) -> Iterator[bytes]:
+        while len(part) > limits.RECORD_BYTES and not part.endswith(b"\n"):
+            yield (part := read_some())
+
     for number, line in enumerate(iter(read_some, b""), start=1):
-        rest = line
-        while len(rest) > limits.RECORD_BYTES and not rest.endswith(b"\n"):
-            rest = read_some()
         # Files that were joined end to end have a mark before each part.
         value = line.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
-        if value.strip():
+        if len(line) > limits.RECORD_BYTES and not line.endswith(b"\n"):
+            rest = rest_of(line)
+            yield from ((number, page) for page in long_line(value, rest, file.name, number))
+            deque(rest, maxlen=0)
+        elif value.strip():
             yield number, value

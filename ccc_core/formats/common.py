@@ -3,6 +3,8 @@
 import re
 from typing import Any, NoReturn
 
+import orjson
+
 from ccc_core.errors import BadRecord, MissingField
 from ccc_core.markup import literal
 
@@ -11,6 +13,7 @@ _UNSET = re.compile(
     r"|f|false|n|no|null|none|0+(\.0+)?|-[\d.]+|(0000-00-00|0001-01-01|1969-12-31|1970-01-01).*",
     re.IGNORECASE,
 )
+_OPENING = re.compile(rb'\s*\{(?=\s*")')
 
 
 def missing(*fields: str) -> NoReturn:
@@ -37,6 +40,13 @@ def provenance(author: object, url: object, native_id: object) -> dict[str, Any]
     """The metadata that every format fills, as far as its source knows it."""
     known = {"author": author, "url": url, "native_id": native_id}
     return {key: str(value) for key, value in known.items() if value not in (None, "")}
+
+
+def with_fields(record: bytes, fields: dict[str, Any]) -> bytes:
+    """Puts fields in front of a record's own, without parsing it. A bad one stays bad."""
+    if not (fields and (opening := _OPENING.match(record))):
+        return record
+    return orjson.dumps(fields)[:-1] + b"," + record[opening.end() :]
 
 
 def site_of(url: str | None) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from io import BufferedReader
 
+from ccc_core.events.compressed import unpacked
 from ccc_core.events.files import Line, read_lines, skip_bom
 from ccc_core.events.parsing import Format
 from ccc_core.formats.reading import Reader, split_record
@@ -15,8 +16,12 @@ _XML = re.compile(rf"\s*<(\?xml|!--|(!DOCTYPE\s+)?({'|'.join(_EXPORTS)})\b)".enc
 
 
 def read_file(file: BufferedReader) -> Iterator[Line]:
-    """The records of JSON, CSV or an XML export, which the content tells apart."""
-    if _XML.match(skip_bom(file)):
+    """The records of JSON, CSV or an export, compressed or not, which the content tells apart."""
+    head = skip_bom(file := unpacked(file))
+    for spec in FORMATS.values():
+        if spec.export and (lines := spec.export(file)):
+            return lines
+    if _XML.match(head):
         return read_export(file, _EXPORTS)
     return read_lines(file)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from io import BufferedReader
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -38,5 +39,7 @@ class FormatSpec:
     complete: Callable[[Iterable[Line], Options], Iterator[Line]] | None = None
     """Fills in what only the other records of a file can tell."""
     xml: XmlExport | None = None
+    export: Callable[[BufferedReader], Iterator[Line] | None] | None = None
+    """Reads a file whose name or layout tells what its records lack. None leaves it unread."""
     truncates: Callable[[Document, Headers, Options], bool] | None = None
     """Whether a record that is no post says that all posts so far are gone."""

@@ -15,6 +15,12 @@ NAMES = (
     "youtube",
     "wordpress",
     "disqus",
+    "mastodon",
+    "lemmy",
+    "discord",
+    "telegram",
+    "slack",
+    "stackexchange",
 )
 
 FORMATS: dict[str, FormatSpec] = {

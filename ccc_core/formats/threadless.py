@@ -9,12 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-import orjson
-
 from ccc_core.errors import BadRecord
 from ccc_core.events.event import id_as_text
 from ccc_core.events.files import Line
 from ccc_core.events.parsing import load_json
+from ccc_core.formats.common import with_fields
 from ccc_core.formats.field_map import FieldMap
 from ccc_core.formats.spec import Document, Options
 
@@ -79,4 +78,4 @@ class _Tree:
         for (number, value), post_id in posts:  # The list grows by each post's replies.
             self._threads[post_id] = thread
             posts += self._waiting.pop(post_id, [])
-            yield number, b'{"thread_id":%s,%s' % (orjson.dumps(thread), value.lstrip()[1:])
+            yield number, with_fields(value, {"thread_id": thread})

@@ -45,7 +45,7 @@ def test_a_field_map_reads_any_json():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["mastodon"], "the formats are ccc, discourse"),
+        (["usenet"], "the formats are ccc, discourse"),
         (["ccc", "body=text"], "cannot take 'body=text'"),
         (["ccc", "text"], "name=path pairs"),
         (["ccc", "text=a,text=b"], "once at most"),

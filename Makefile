@@ -41,9 +41,9 @@ test-librdkafka: setup
 	CCC_TEST_BROKER=librdkafka $(PYTEST) tests/stream/worker \
 		-k 'not (real_threads or worst_records or state_folder)'
 
-# These three need Java 17 and Maven.
-kafka:
-	exec $(PYTHON) -m tests.kafka $(or $(PORT),9092)
+# These three need Java 17, and the last two Maven.
+kafka: setup
+	exec $(BIN)/python -m tests.kafka $(or $(PORT),9092)
 
 test-kafka: setup
 	CCC_TEST_BROKER=kafka $(PYTEST) tests/stream
@@ -51,7 +51,7 @@ test-kafka: setup
 
 test-kafka-short: setup
 	CCC_TEST_BROKER=kafka $(PYTEST) --dist loadfile -m kafka tests/kafka \
-		-k 'wakes or aborted or reaches_a_quiet or quiet_restart or every_command or debezium'
+		-k 'wakes or aborted or reaches_a_quiet or quiet_restart or every_command or debezium or test_up'
 
 # The property tests, with many more examples and a new seed.
 fuzz: setup
@@ -83,6 +83,7 @@ bench: setup
 	$(BIN)/python -m tests.benchmarks.stream_speed $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.scale $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.footprint
+	$(BIN)/python -m tests.benchmarks.idle
 	$(BIN)/python -m tests.benchmarks.console_queue
 	$(BIN)/python -m tests.benchmarks.perspective_outage $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.dearest_post $(EVENTS)
@@ -103,5 +104,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/all.installed: $(PINS) multilingual/pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable '.[demo,export,console,dev]' --editable ./multilingual
+	$(INSTALL) --editable '.[demo,export,dev]' --editable ./multilingual
 	touch $@ .venv/demo.installed

@@ -10,7 +10,7 @@ COPY multilingual multilingual
 # ./multilingual adds the model for other languages.
 ARG ALSO
 RUN python -m venv /opt/ccc
-RUN /opt/ccc/bin/pip install --no-cache-dir --constraint constraints.txt '.[console]' $ALSO
+RUN /opt/ccc/bin/pip install --no-cache-dir --constraint constraints.txt . $ALSO
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/ccc /opt/ccc

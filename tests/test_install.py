@@ -12,8 +12,13 @@ import tomllib
 import pytest
 from packaging.requirements import Requirement
 
-from tests.support import DATA, ROOT, environment, one_line_error
+from ccc_stream.up.java import kafka_jars
+from tests.stream.console.conftest import runner, visit  # noqa: F401
+from tests.support import DATA, ROOT, environment, eventually, one_line_error
 from tests.support.events import CALM, RUDE, chains, comment
+from tests.support.past import STRICT, forum, save
+from tests.support.sites import SECRET, WebhookSite, serving
+from tests.support.up import Up
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(1500)]
 
@@ -98,12 +103,31 @@ def assert_does_its_job(installed, events):
     assert installed.output("python", "-c", LINKS).split() == ["None", "https://forum.example/t/1"]
     assert "0 dead letters" in installed.output("ccc", "demo")
 
+    export = save(installed.folder / "export.jsonl", forum(STRICT))
+    assert "Wrote learnt-" in installed.output("ccc", "learn", export)
+    assert "Wrote report.html" in installed.output("ccc", "backtest", export)
+
+
+def assert_takes_a_post_to_an_action(installed, visit):  # noqa: F811
+    kafka_jars()  # The installation has no network.
+    command = [installed.folder / "bin/ccc"]
+    with (
+        serving(WebhookSite()) as site,
+        Up(installed.folder, command, action_url=site.url, action_secret=SECRET) as up,
+    ):
+        assert up.start().ready().post(comment("rude", text=RUDE))
+        moderator = visit(up.ports["console"])
+        eventually(lambda: RUDE in moderator.open("/").page.text)
+        moderator.press("r", "t")
+        eventually(lambda: site.told() == [("hide", "rude")])
+        assert up.stop() == 0
+
 
 @pytest.mark.skipif(
     PROJECT["requires-python"] != ">={}.{}".format(*sys.version_info),
     reason="the lowest versions have wheels only for the lowest Python",
 )
-def test_the_wheel_with_the_lowest_dependencies(tmp_path, events):
+def test_the_wheel_with_the_lowest_dependencies(tmp_path, events, visit):  # noqa: F811
     build = [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     (wheel,) = tmp_path.glob("*.whl")
@@ -112,18 +136,18 @@ def test_the_wheel_with_the_lowest_dependencies(tmp_path, events):
     installed = Environment(tmp_path / "venv")
     installed.install(wheel, *lowest(PROJECT["dependencies"]))
     assert "[demo]" in one_line_error(installed.run("ccc", "demo"))
-    assert "[console]" in one_line_error(installed.run("ccc", "console"))
     assert "[export]" in one_line_error(installed.run("ccc-model", "train", "data.csv"))
+    assert_takes_a_post_to_an_action(installed, visit)
 
     extras = PROJECT["optional-dependencies"]
-    installed.install(f"{wheel}[demo,console]", *lowest(extras["demo"] + extras["console"]))
+    installed.install(f"{wheel}[demo]", *lowest(extras["demo"]))
     assert_does_its_job(installed, events)
 
 
 def test_the_git_url_with_the_newest_dependencies(tmp_path, events):
     installed = Environment(tmp_path / "venv")
     # The pip that comes with Python 3.11 takes no such URL without a host.
-    installed.install(f"ccc-router[demo,console] @ git+file://localhost{ROOT}")
+    installed.install(f"ccc-router[demo] @ git+file://localhost{ROOT}")
     assert_does_its_job(installed, events)
 
     insult = json.dumps(comment("es", text="Eres un imbécil y todos aquí lo saben."))

@@ -7,7 +7,6 @@ from typing import Protocol
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from ccc_core.errors import CccError
@@ -26,6 +25,8 @@ class Runnable(Protocol):
 
 class Graph:
     def __init__(self, model: bytes, threads: int = 1, provider: str = CPU_PROVIDER) -> None:
+        import onnxruntime  # Only here, which saves 20 MB in each process that scores nothing.
+
         available = onnxruntime.get_available_providers()
         if provider not in available:
             raise CccError(f"ONNX Runtime has no provider {provider!r}: {', '.join(available)}")

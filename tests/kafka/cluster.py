@@ -1,4 +1,4 @@
-"""Apache Kafka on loopback, in KRaft mode. It needs nothing but Java and the standard library."""
+"""Apache Kafka on loopback, in KRaft mode."""
 
 import socket
 import subprocess

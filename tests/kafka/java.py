@@ -11,6 +11,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from ccc_stream.up.java import find_java, kafka_jars
+
 PINS = Path(__file__).with_name("jars")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ccc-router"
 # Quick to start and small, where Java's defaults aim at a long run on a large machine.
@@ -18,16 +20,19 @@ _FRUGAL = ["-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UseP
 
 
 def java(jars, main_class, *arguments, log_level="warn", options=()):
-    """The command line. `jars` names a folder of PINS."""
+    """The command line. `jars` is `broker`, for those of `ccc up`, or names a folder of PINS."""
     logging = [f"-Dorg.slf4j.simpleLogger.{each}" for each in _logging(log_level)]
-    flags = [*_FRUGAL, *logging, *options, "-cp", f"{jar_folder(jars)}/*"]
+    flags = [*_FRUGAL, *logging, *options, "-cp", class_path(jars)]
     return ["java", *flags, main_class, *map(str, arguments)]
 
 
 @cache
+def class_path(name):
+    find_java()
+    return os.pathsep.join(map(str, kafka_jars())) if name == "broker" else f"{jar_folder(name)}/*"
+
+
 def jar_folder(name):
-    if not shutil.which("java"):
-        raise SystemExit("Apache Kafka needs Java 17 or later")
     pinned = (PINS / name / "SHA256SUMS").read_text()
     folder = CACHE / f"{name}-{hashlib.sha256(pinned.encode()).hexdigest()[:12]}"
     CACHE.mkdir(parents=True, exist_ok=True)
@@ -48,7 +53,7 @@ def _differing(folder, pinned):
 
 def _fetch(name, folder):
     if not shutil.which("mvn"):
-        raise SystemExit("fetching Apache Kafka's jars needs Maven")
+        raise SystemExit("fetching Kafka Connect's jars needs Maven")
     shutil.rmtree(folder, ignore_errors=True)
     goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={folder}"]
     subprocess.run(["mvn", "--quiet", "--batch-mode", *goal], cwd=PINS / name, check=True)

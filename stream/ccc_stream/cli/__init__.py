@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 # Each is a function in the module of the same name.
 for name in (
-    *("demo", "route", "worker", "doctor", "broker", "topics", "publish", "tail"),
+    *("up", "demo", "route", "worker", "doctor", "broker", "topics", "publish", "tail"),
     *("dead_letters", "backtest", "learn", "calibrate", "mine"),
     *("ingest", "serve", "schema", "console", "act"),
 ):

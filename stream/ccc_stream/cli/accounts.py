@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ccc_stream.cli.console import require_console_extra
 from ccc_stream.cli.options import with_settings
 from ccc_stream.console.accounts import Accounts
 from ccc_stream.console.settings import ConsoleFileSettings
@@ -28,7 +27,6 @@ def add(
     password: Annotated[bool, typer.Option(help="Without one, only a proxy signs them in.")] = True,
 ) -> None:
     """Add an account, or give one a new role and password. It asks for that, or reads stdin."""
-    require_console_extra()
     typed = _read_password() if password else None
     Accounts(settings.accounts_file).save(name, "admin" if admin else "moderator", typed)
     print(f"Saved {printable(name)}.")

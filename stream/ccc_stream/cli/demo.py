@@ -14,7 +14,6 @@ from ccc_core.formats import read_file
 from ccc_core.records import Decision, read_record
 from ccc_core.routing.local import live_cases
 from ccc_core.standing import standing_decisions
-from ccc_stream.cli.console import require_console_extra
 from ccc_stream.cli.dead_letters import print_by_cause
 from ccc_stream.demo import SAMPLE_THREADS
 from ccc_stream.demo.report import show_action, show_counts, show_decisions
@@ -43,10 +42,8 @@ async def demo(
     from ccc_stream.kafka.reading import read_topics
     from ccc_stream.kafka.replaying import read_dead_letters
 
-    if review:
-        require_console_extra()
-        if "sample_share" not in settings.model_fields_set:
-            settings = settings.model_copy(update={"sample_share": SAMPLE_SHARE})
+    if review and "sample_share" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"sample_share": SAMPLE_SHARE})
     if file is None:
         settings = settings.model_copy(update={"format": "ccc"})
     with open_events(file or SAMPLE_THREADS) as events:

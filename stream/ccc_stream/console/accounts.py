@@ -7,9 +7,11 @@ import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
 
 from ccc_core.errors import CccError
 
@@ -45,13 +47,6 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
-@cache
-def _hasher() -> Any:
-    from argon2 import PasswordHasher  # It comes with the console's extra.
-
-    return PasswordHasher()
-
-
 class Accounts:
     """Opens the file for each call, so that `ccc accounts` works beside a running console."""
 
@@ -74,7 +69,7 @@ class Accounts:
             raise CccError(f"a name needs 1 to {LONGEST_NAME} printable characters, and no colon")
         if password is not None and len(password) < SHORTEST_PASSWORD:
             raise CccError(f"a password needs {SHORTEST_PASSWORD} characters or more")
-        hashed = password and _hasher().hash(password)
+        hashed = password and PasswordHasher().hash(password)
         with self._changing() as db:
             db.execute(
                 """INSERT INTO accounts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
@@ -94,14 +89,12 @@ class Accounts:
 
     def verify(self, name: str, password: str) -> bool:
         """Slow, and as slow for a name that has no account."""
-        from argon2.exceptions import VerificationError
-
         typed = password.encode(errors="replace")
         if not (hashed := self.password_hash(name)):
-            _hasher().hash(typed)
+            PasswordHasher().hash(typed)
             return False
         try:
-            return bool(_hasher().verify(hashed, typed))
+            return bool(PasswordHasher().verify(hashed, typed))
         except VerificationError:
             return False
 

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 CHECK_SECONDS = 3
 # The event loop waits while a batch is written, so it is kept short.
 _BATCH = 250
+_SHORTEST_WAIT_MS = 200
 
 Ends = Mapping[TopicPartition, int]
 
@@ -42,6 +43,7 @@ class Follower(ABC):
         self.is_up = True
         self.topics = [topic for topic in all_topics(settings) if topic.name in topics]
         self._settings, self._db, self._user = settings, db, user
+        self._wait_ms = max(settings.fetch_wait_ms, _SHORTEST_WAIT_MS)
 
     @abstractmethod
     def take(self, message: ConsumerRecord) -> None:
@@ -69,7 +71,7 @@ class Follower(ABC):
                 await asyncio.sleep(1)
 
     async def read(self, consumer: AIOKafkaConsumer) -> None:
-        batches = await consumer.getmany(timeout_ms=100, max_records=_BATCH)
+        batches = await consumer.getmany(timeout_ms=self._wait_ms // 2, max_records=_BATCH)
         self.write(batches.values())
         await asyncio.sleep(0)
 
@@ -96,7 +98,7 @@ class Follower(ABC):
         with self._db:
             stored = offsets.resume(self._db, cluster_id, ends)
         async with (
-            clients.consumer(settings, fetch_max_wait_ms=200) as consumer,
+            clients.consumer(settings, fetch_max_wait_ms=self._wait_ms) as consumer,
             clients.producer(settings, request_timeout_ms=10_000) as producer,
         ):
             consumer.assign(partitions)

@@ -191,6 +191,7 @@ class TopicSettings(ClusterSettings):
     erase_hours: float = Field(
         24, gt=0, le=876_000, description="How long compaction may leave withdrawn text."
     )
+    fetch_wait_ms: int = Field(20, ge=1, le=5000, description="How long a fetch waits for records.")
 
     @property
     def expiry(self) -> Expiry:

@@ -30,7 +30,6 @@ class WorkerSettings(RegistrySettings, RoutingSettings, TopicSettings):
     stuck_seconds: float = Field(
         120, gt=0, description="Time without progress after which a worker is unhealthy."
     )
-    fetch_wait_ms: int = Field(20, ge=1, le=5000, description="How long a fetch waits for records.")
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         "info", description="debug, info, warning or error."
     )

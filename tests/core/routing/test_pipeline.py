@@ -151,6 +151,7 @@ def watch(event, given):
         print(os.environ.get("ORT_DISABLE_TELEMETRY"))
 sys.addaudithook(watch)
 import ccc_core
+ccc_core.Router()
 """
     clean = {k: v for k, v in os.environ.items() if k != "ORT_DISABLE_TELEMETRY"}
     assert subprocess.check_output([sys.executable, "-c", script], env=clean) == b"1\n"

@@ -4,7 +4,6 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 from contextlib import closing
 
 import psutil
@@ -16,7 +15,7 @@ from ccc_stream.embedded import broker_command, free_port
 from tests.stream.console.records import decision, withdrawal
 from tests.stream.console.running import depth, published, send, start
 from tests.stream.console.test_safety import PASSWORD, login
-from tests.support import CCC, environment, eventually, one_line_error
+from tests.support import CCC, environment, eventually
 from tests.support.brokers import is_listening, process
 from tests.support.forum import Forum
 
@@ -90,12 +89,6 @@ def test_moderators_work_through_an_outage_and_onto_a_new_broker(tmp_path, visit
             forum.publish([b'{"schema_version": 2}'], topic=forum.names.topic("allow"))
             assert console.process.wait(60) == 1
             assert console.log.endswith("has schema version 2; upgrade the console\n")
-
-
-def test_a_missing_extra_is_named():
-    script = "import sys; sys.modules['argon2'] = None; from ccc_stream.cli import main; main()"
-    done = subprocess.run([sys.executable, "-c", script, "console"], capture_output=True, text=True)
-    assert "pip install '.[console]'" in one_line_error(done)
 
 
 def test_the_demo_opens_the_console_and_leaves_no_process_behind(visit):

@@ -1,0 +1,1 @@
+"""`ccc up`: the whole product on one machine, kept running."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ccc_core.errors import BadRecord
 from ccc_core.events.event import FROM_PARENT, Event, Id, LanguageTag, Name
 from ccc_core.events.parsing import Headers
 from ccc_core.events.times import Time
@@ -15,8 +16,7 @@ SIGNATURE_HEADER = "x-hub-signature"
 OWN_REPORT = "ccc-router:"
 """Begins the comment of each report that `ccc act` files."""
 
-# Forks add other kinds of limited audience.
-_OPEN = (None, "public", "unlisted")
+_OPEN, _PRIVATE = (None, "public", "unlisted"), ("private", "direct", "limited")
 
 
 class _Account(BaseModel):
@@ -78,9 +78,13 @@ def read(document: Document, headers: Headers, options: Options) -> Event | None
     fields = document["object"] if name else document
     if not isinstance(fields, dict):
         missing("object")
-    is_private = fields.get("visibility") not in _OPEN
-    if isinstance(fields.get("reblog"), dict) or (is_private and not options.private_messages):
+    if isinstance(fields.get("reblog"), dict):
         return None
+    if fields.get("visibility") not in _OPEN and not options.private_messages:
+        if fields["visibility"] in _PRIVATE:
+            return None
+        cause = "visibility is none of Mastodon's; CCC_PRIVATE_MESSAGES routes it whatever it is"
+        raise BadRecord("invalid_event", cause)
 
     status = _Status.model_validate(fields)
     if name == "status.reported":

@@ -87,6 +87,7 @@ def test_a_report_brings_its_statuses_and_counts_once_for_each_reporter():
         ({"id": "1", "in_reply_to_id": None}, "content is missing"),
         ({"event": "status.created", "object": None}, "object is missing"),
         ({"event": "report.created", "object": {}}, "object.statuses is missing"),
+        (ROOT | {"visibility": "circle"}, "visibility is none of"),
         (ROOT | {"poll": {"options": [{}]}}, "title"),
         (samples("lemmy")[0], "looks like lemmy"),
     ],

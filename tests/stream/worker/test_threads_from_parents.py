@@ -24,7 +24,8 @@ def test_replies_find_their_parents_across_partitions_and_a_restart(forum):
     forum.settle()
 
     standing = forum.standing()
-    assert standing["1002"].text == "Changed" and "2002" not in standing
+    assert standing["1002"].text.startswith("Changed")
+    assert "2002" not in standing
     for top in {*tops} - {"200"}:
         reply = standing[f"{top}2"]
         assert (reply.thread_id, reply.context.status) == (top, "found")

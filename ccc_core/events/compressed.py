@@ -21,7 +21,7 @@ _GZIP = re.compile(rb"\x1f\x8b")
 # pzstd begins with a frame that is to be skipped.
 _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 # Reddit's dumps need 2 GB, and the library refuses more than 128 MB unless it is told.
-_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}
+_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _NOT_READ = {
     "7z": re.compile(rb"7z\xbc\xaf\x27\x1c"),
     "bzip2": re.compile(rb"BZh[1-9]1AY&SY"),

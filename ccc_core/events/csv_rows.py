@@ -14,7 +14,7 @@ from ccc_core.errors import CccError
 from ccc_core.storage.spreadsheet import QUOTE_IT, find_header, rows_under
 
 _SPELLINGS_OF_NULL = {"", "null", "none", "nan", "na", "n/a", "\\n", "0000-00-00 00:00:00"}
-_ID_COLUMN = re.compile(r"(\w+_)?id")
+_ID_COLUMN = re.compile(r"(\w+_|author)?id")  # Discord's `AuthorID`, in any case.
 _TEXT_COLUMN = re.compile(
     r"(?!parent_)(.+[_.])?(text|selftext|body|content|message|comment|raw|html)(_original|_display)?"
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from pydantic import AliasPath, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from ccc_core.events.csv_rows import has_header
@@ -32,7 +32,8 @@ _NOTICE = re.compile(
     r"|(Added|Removed) a recipient|Changed the channel (name|icon)"
     r"|Started a call that lasted [\d,]+ minutes)\."
 )
-_COLUMNS = frozenset(("author_id", "date", "content"))
+_COLUMNS = frozenset(("date", "content"))
+_AUTHOR_COLUMNS = ("author_id", "authorid")
 _HEADER_BYTES = 4_096
 _CHANNEL_IN_NAME = re.compile(r"(?:.* - )?(?P<name>.*) \[(?P<id>\d+)\]")
 _UNNAMED_CHANNEL = "discord"
@@ -93,7 +94,7 @@ class _Message(BaseModel, alias_generator=to_camel):
 
 
 class _Row(BaseModel):
-    author_id: Id
+    author_id: Id = Field(validation_alias=AliasChoices(*_AUTHOR_COLUMNS))
     date: Time
     content: str
     channel: _Channel | None = None
@@ -108,14 +109,14 @@ class _Row(BaseModel):
 
 
 def split(document: Document) -> list[Any] | None:
-    known = {key: document[key] for key in ("guild", "channel") if key in document}
+    known: Document = {key: document[key] for key in ("guild", "channel") if key in document}
     return messages_in(document, known)
 
 
 def read(document: Document, headers: Headers, options: Options) -> Event | None:
     if split(document) is not None:
         holds_many("an export", "messages")
-    if "author_id" in document:
+    if any(column in document for column in _AUTHOR_COLUMNS):
         return _from_row(_Row.model_validate(document))
     message = _Message.model_validate(document)
     channel = message.channel

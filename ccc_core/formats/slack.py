@@ -105,10 +105,10 @@ def read(document: Document, headers: Headers, options: Options) -> Event | None
 
 
 def _markdown(post: _Post) -> str:
-    if post.text is None and not (post.attachments or post.files):
-        missing("text")
     # A person's attachments are previews of links and of others' messages. A bot's are its words.
     attachments = post.attachments if post.bot_id else None
+    if post.text is None and not (attachments or post.files):
+        missing("text")
     attached = (
         text for each in attachments or () for text in (each.pretext, each.title, each.text)
     )

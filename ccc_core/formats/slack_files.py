@@ -19,7 +19,7 @@ import orjson
 
 from ccc_core.errors import CccError
 from ccc_core.events.compressed import HEAD_BYTES
-from ccc_core.events.files import Line, read_lines
+from ccc_core.events.files import Line, open_events, read_lines
 from ccc_core.formats.common import with_fields
 from ccc_core.formats.spec import Document
 
@@ -37,6 +37,19 @@ def export(file: BufferedReader) -> Iterator[Line] | None:
     if _DAY.fullmatch(path.name) and (listed := _conversations(path.parent.parent)):
         return _day(file, path.parent.name, listed)
     return None
+
+
+def read_folder(root: Path) -> Iterator[Line]:
+    """An export that was unpacked, as some browsers do unasked."""
+    if not (listed := _conversations(root)):
+        raise CccError(f"cannot read {root}: it is a folder, and no Slack export; name a file")
+
+    def messages() -> Iterator[bytes]:
+        for path in sorted(each for each in root.glob("*/*") if _DAY.fullmatch(each.name)):
+            with open_events(path) as file:
+                yield from (value for _, value in _day(file, path.parent.name, listed))
+
+    return enumerate(messages(), start=1)
 
 
 def _archive(file: BufferedReader) -> Iterator[Line]:

@@ -124,7 +124,8 @@ def _part_as_html(part: _Part) -> str:
 def _words(node: object, key: str = "") -> str:
     """All text in a poll, a list or a rich message. The parts of one text may share a word."""
     if isinstance(node, dict):
-        return "\n".join(filter(None, (_words(value, name) for name, value in node.items())))
+        names = sorted(node, key=lambda name: name not in _WORDS)  # A question, then its answers.
+        return "\n".join(filter(None, (_words(node[name], name) for name in names)))
     if isinstance(node, list):
         between = "" if key in _WORDS else "\n"
         return between.join(filter(None, (_words(each, key) for each in node)))

@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, tr
 from rich.text import Text
 
 from ccc_core.events.files import Line, open_events
-from ccc_core.formats import read_file
+from ccc_core.formats import read_file, read_folder
 
 T = TypeVar("T")
 
@@ -53,7 +53,7 @@ def with_progress(items: Sequence[T], doing: str) -> Iterable[T]:
 
 @contextmanager
 def lines_with_progress(path: Path, *, show: bool = True) -> Iterator[Iterator[Line]]:
-    """The file's records, with a progress bar when standard error is a terminal."""
+    """The records of a file or a folder, with a progress bar when standard error is a terminal."""
     progress = Progress(
         BarColumn(),
         TextColumn("{task.fields[records]:,} records"),
@@ -63,15 +63,17 @@ def lines_with_progress(path: Path, *, show: bool = True) -> Iterator[Iterator[L
         redirect_stdout=False,
         disable=not (show and sys.stderr.isatty()),
     )
+    opened = nullcontext() if path.is_dir() else open_events(path)
     # Some releases of rich print an empty line as a disabled bar stops.
-    with open_events(path) as file, nullcontext() if progress.disable else progress:
+    with opened as file, nullcontext() if progress.disable else progress:
         size = path.stat().st_size if path.is_file() else None
         task = progress.add_task("", total=size, records=0)
 
         def tracked() -> Iterator[Line]:
-            for count, line in enumerate(read_file(file), start=1):
+            for count, line in enumerate(read_file(file) if file else read_folder(path), start=1):
                 if not progress.disable:
-                    progress.update(task, completed=file.tell() if size else None, records=count)
+                    done = file.tell() if file and size else None
+                    progress.update(task, completed=done, records=count)
                 yield line
 
         yield tracked()

@@ -15,6 +15,7 @@ from ccc_core.formats import read_file, single_posts, split_record
 from ccc_core.learning.history import read_past
 from ccc_core.learning.labels import Label
 from ccc_core.markup import read_post, read_with_links
+from ccc_stream.terminal import lines_with_progress
 from tests.support.scorers import KeywordScorer
 from tests.support.sources import CASES, events_of, parsed
 
@@ -115,6 +116,8 @@ def test_telegrams_older_and_newer_messages():
         {"text": {"type": "concat", "text": word}},
     ]
     assert own(telegram(text=None, rich_message={"blocks": blocks})) == "A moron"
+    poll = {"answers": [{"text": "Yes"}], "question": "Peas?"}
+    assert own(telegram(text="", poll=poll)) == "Peas? Yes"
     assert own(telegram(text="", sticker_emoji="🌱")) == "🌱"
     with pytest.raises(BadRecord, match="text is missing"):
         telegram(text=None)
@@ -169,8 +172,8 @@ def test_discords_csv_gives_each_row_an_id_that_a_later_export_repeats(saved):
     assert not {each.id for each in elsewhere} & set(ids)
 
 
-def test_a_spreadsheets_day_number_is_the_date_of_a_row(saved):
-    (event,) = events_of(saved("AuthorID;Date;Content\n31;46082,5;Beans\n"), "discord")
+def test_a_row_that_a_spreadsheet_saved(saved):
+    (event,) = events_of(saved("AUTHORID;DATE;CONTENT\n31;46082,5;Beans\n"), "discord")
     assert event.created_at == utc(12)
 
 
@@ -203,6 +206,11 @@ def test_slacks_log_of_edits_changes_the_message_that_it_names(naming):
     assert (edit.action, edit.updated_at) == ("edit", utc(11))
     gone = parsed("slack", entry | {"subtype": "message_deleted"})
     assert (gone.id, gone.thread_id, gone.action) == (edit.id, edit.thread_id, "delete")
+
+
+def test_a_slack_message_with_only_a_preview_and_no_text_is_refused():
+    with pytest.raises(BadRecord, match="text is missing"):
+        parsed("slack", SLACK[2] | {"text": None})
 
 
 def test_slacks_zeros_name_no_thread():
@@ -244,8 +252,15 @@ def test_a_slack_workspace_as_its_zip_file(tmp_path, top):
     assert private.id == f"D1:{ROOT_TS}"
 
 
-def test_one_day_of_an_unpacked_workspace_has_the_same_ids(saved):
-    paths = {name: saved(content, name) for name, content in WORKSPACE.items()}
+def test_an_unpacked_workspace_or_one_day_of_it_has_the_same_ids(saved, tmp_path):
+    paths = {name: saved(content, name, indent=4) for name, content in WORKSPACE.items()}
+    with lines_with_progress(tmp_path) as lines:
+        assert list(lines) == list(records(zipped(tmp_path / "export", WORKSPACE)))
+    with (
+        pytest.raises(CccError, match="is a folder"),
+        lines_with_progress(tmp_path / "D1") as lines,
+    ):
+        list(lines)
     assert [e.id for e in events_of(paths["seeds/2026-03-01.json"], "slack")] == [f"C1:{ROOT_TS}"]
     assert events_of(paths["D1/2026-03-01.json"], "slack") == []
 

@@ -46,6 +46,8 @@ for url in ("javascript:alert(1)", "https://forum.example/t/1"):
 
 def lowest(requirements):
     for requirement in map(Requirement, requirements):
+        if requirement.marker and not requirement.marker.evaluate():
+            continue
         (floor,) = (each.version for each in requirement.specifier if each.operator in (">=", "=="))
         yield f"{requirement.name}=={floor}"
 

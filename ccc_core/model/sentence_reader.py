@@ -13,7 +13,7 @@ from ccc_core.model.own_line import Clues, OwnLine, terms_of
 from ccc_core.model.runtime import Arrays, Floats, Runnable
 from ccc_core.model.scores import AGGRAVATING, DECIMALS, MITIGATING, Reading, Scores
 from ccc_core.model.windows import WindowCutter
-from ccc_core.text.recent import Recent
+from ccc_core.text.recent import recent
 from ccc_core.text.sentences import Span, sentence_spans
 from ccc_core.text.wording import as_worded
 
@@ -72,8 +72,8 @@ class SentenceReader:
         self._cutter, self._graphs, self._cut_offs = cutter, graphs, cut_offs
         self._line, self._each = line, Helpers(threads - 1).map
         self._outputs = [name for name in outputs if name != "in_context"]
-        self._recent_post = Recent(self._skim)
-        self._recent_sentence = Recent(self._embed, _SENTENCES_KEPT)
+        self._recent_post = recent(self._skim)
+        self._recent_sentence = recent(self._embed, _SENTENCES_KEPT)
 
     def read(self, text: str, parent: str | None = None) -> Reading:
         post, reading, above = self._read(text, parent)

@@ -12,7 +12,7 @@ from ccc_core.model.runtime import Arrays, Floats, Graph
 from ccc_core.model.scores import AGGRAVATING, DECIMALS, MITIGATING, Reading, Scores
 from ccc_core.model.windows import WindowCutter, ends_of
 from ccc_core.text.disguises import undisguise
-from ccc_core.text.recent import Recent
+from ccc_core.text.recent import recent
 
 _BAR_INPUT, _EXIT_OUTPUT, _NO_EXIT = "exit_bar", "left_early", -np.inf
 # These are part of the formats: other values would change the scores of stored bundles.
@@ -39,8 +39,8 @@ class WindowReader:
         self._cutter, self._graph, self._pair = cutter, graph, pair
         self._outputs, self._exit_tokens = manifest.outputs, manifest.exit_tokens or 0
         bar = _NO_EXIT if manifest.exit_bar is None else manifest.exit_bar
-        self._recent = Recent(partial(self._encode, bar=bar))
-        self._in_full = Recent(self._encode, _FULL_READINGS_KEPT)
+        self._recent = recent(partial(self._encode, bar=bar))
+        self._in_full = recent(self._encode, _FULL_READINGS_KEPT)
 
     def read(self, text: str, parent: str | None = None) -> Reading:
         post = self._recent(text)

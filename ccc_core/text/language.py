@@ -13,7 +13,7 @@ import regex
 
 from ccc_core.events.languages import ENGLISH, language_code
 from ccc_core.text.disguises import undisguise
-from ccc_core.text.recent import Recent
+from ccc_core.text.recent import recent
 
 # CLD2 lists a few languages twice, and its first name is the plain one.
 LANGUAGE_NAMES: dict[str, str] = {
@@ -90,7 +90,7 @@ def _detect(start: str) -> Language:
 
 
 # A post is asked about again as each reply's parent.
-_detect_once = Recent(_detect, capacity=512)
+_detect_once = recent(_detect, capacity=512)
 
 
 def _ask_cld2(sample: str, *, by_script: bool) -> str | None:

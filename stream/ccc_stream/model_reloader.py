@@ -1,6 +1,5 @@
 """Follows the registry: loads and probes each new model beside the old, then swaps the lineup."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Callable
@@ -12,10 +11,10 @@ from ccc_core.errors import CccError
 from ccc_core.model.scores import Scorer
 from ccc_core.rollout.lineup import Lineup
 from ccc_core.rollout.registry import History, Registry
+from ccc_stream.reloader import Reloader
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 1
 RETRY_SECONDS = 5
 
 MODEL = Gauge("ccc_model", "1 for each model in a role.", ["role", "model"])
@@ -24,7 +23,7 @@ LOAD_FAILURES = Counter("ccc_model_load_failures", "Bundles and registry files r
 LOADS_FAILING = Gauge("ccc_model_loads_failing", "Those of them that are still asked for.")
 
 
-class ModelReloader:
+class ModelReloader(Reloader):
     """`lineup` is only ever replaced whole, so whoever reads it once has a consistent set."""
 
     lineup: Lineup
@@ -38,10 +37,10 @@ class ModelReloader:
         with_shadow: bool = True,
     ) -> None:
         """`load(None)` gives the process's own model, which serves until one is promoted."""
+        super().__init__(registry)
         self._load, self._registry, self._on_lineup = load, registry, on_lineup
         self._with_shadow = with_shadow
         self._loaded: dict[str | None, Scorer] = {}
-        self._problems: dict[str, str] = {}
         self._history = registry.read() if registry else History(changes=())
         self._retry_at = 0.0
 
@@ -50,12 +49,7 @@ class ModelReloader:
         if not (live := next(filter(None, earlier), None)):
             live = self._loaded[None] = load(None)
         self._arrange(live)
-
-    async def follow(self) -> None:
         self._announce()
-        while self._registry:
-            await asyncio.sleep(POLL_SECONDS)
-            await asyncio.to_thread(self.refresh)
 
     def refresh(self) -> None:
         assert self._registry
@@ -109,11 +103,7 @@ class ModelReloader:
         return scorer
 
     def _report(self, problems: dict[str, str]) -> None:
-        for what, problem in problems.items():
-            if problem != self._problems.get(what):
-                LOAD_FAILURES.inc()
-                log.error("%s; going on with %s", problem, self.lineup.live.name)
-        self._problems = problems
+        LOAD_FAILURES.inc(self._complain(problems, self.lineup.live.name))
         LOADS_FAILING.set(len(problems))
 
 

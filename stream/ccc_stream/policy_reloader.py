@@ -1,6 +1,5 @@
-"""Follows the policy file. A wrong one is refused, and the last good one stays."""
+"""Follows the policy file."""
 
-import asyncio
 import logging
 from codecs import BOM_UTF8
 from collections.abc import Callable
@@ -10,32 +9,26 @@ from prometheus_client import Gauge
 from ccc_core.errors import CccError
 from ccc_core.routing.policy import Policy
 from ccc_core.routing.policy_file import parse_policy
+from ccc_stream.reloader import Reloader
 from ccc_stream.settings.routing import PolicySettings
 
 log = logging.getLogger(__name__)
-
-POLL_SECONDS = 1
 
 POLICY = Gauge("ccc_policy", "1 for the policy in force.", ["policy"])
 REFUSED = Gauge("ccc_policy_refused", "1 while the policy file is wrong or unreadable.")
 
 
-class PolicyReloader:
+class PolicyReloader(Reloader):
     """`policy` is only ever replaced whole."""
 
     def __init__(
         self, settings: PolicySettings, on_policy: Callable[[Policy], None] = lambda _: None
     ) -> None:
+        super().__init__(settings.policy)
         self._settings, self._on_policy = settings, on_policy
         self._last_seen: bytes | None = None
         self._last_tried: bytes | None = None
-        self._problem: str | None = None
         self._adopt(settings.load_policy())
-
-    async def follow(self) -> None:
-        while self._settings.policy:
-            await asyncio.sleep(POLL_SECONDS)
-            await asyncio.to_thread(self.refresh)
 
     def refresh(self) -> None:
         path = self._settings.policy
@@ -53,15 +46,13 @@ class PolicyReloader:
                 raise CccError(f"{path} is empty; to drop all of its rules, leave a comment in it")
         except (CccError, OSError) as error:
             self._last_tried = None if isinstance(error, OSError) else self._last_tried
-            if str(error) != self._problem:
-                log.error("%s; going on with %s", error, self.policy.name)
-            self._problem = str(error)
+            self._complain({"policy": str(error)}, self.policy.name)
         else:
-            self._problem = None
+            self._complain({}, self.policy.name)
             if policy.name != self.policy.name:
                 self._adopt(policy)
                 log.info("policy: %s", policy.name)
-        REFUSED.set(self._problem is not None)
+        REFUSED.set(bool(self._problems))
 
     def _adopt(self, policy: Policy) -> None:
         self.policy = policy

@@ -59,13 +59,6 @@ async def listening(
         await runner.cleanup()
 
 
-async def prometheus_metrics(_: web.Request) -> web.Response:
-    from aiohttp import web
-    from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-
-    return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
-
-
 def stop_signal() -> asyncio.Event:
     signalled = asyncio.Event()
     for signum in (signal.SIGINT, signal.SIGTERM):

@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from ccc_core.errors import CccError
-from ccc_stream.settings import ClusterSettings, oauth
+from ccc_stream import oauth
+from ccc_stream.settings import ClusterSettings
 from tests.support.identity_provider import SECRET, IdentityProvider
 
 

@@ -26,7 +26,7 @@ ABSENCES_THAT_LAST = 20
 # For this long, a call that got no answer may still be carried out.
 LATE_SECONDS = 600
 _LONGEST_BACKOFF = 60
-_IDLE_SECONDS = 0.05
+_IDLE_SECONDS = 0.2
 
 
 class Delivery:

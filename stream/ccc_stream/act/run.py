@@ -21,13 +21,14 @@ from ccc_stream.act.lemmy import LemmyForum
 from ccc_stream.act.mastodon import MastodonForum
 from ccc_stream.act.settings import ActionSettings
 from ccc_stream.act.webhook import WebhookForum
+from ccc_stream.health import METRICS, health_routes
 from ccc_stream.kafka import rights
 from ccc_stream.kafka.names import Names
 from ccc_stream.kafka.provision import provision
 from ccc_stream.kafka.topics import all_topics
 from ccc_stream.mirror.database import Database
-from ccc_stream.server import listening, prometheus_metrics, stop_signal
-from ccc_stream.settings.base import secret
+from ccc_stream.secret_files import secret
+from ccc_stream.server import listening, stop_signal
 from ccc_stream.tasks import first_to_end
 from ccc_stream.terminal import json_line
 
@@ -87,17 +88,15 @@ async def _check_cluster(settings: ActionSettings, sync: KafkaSync) -> None:
 
 
 def _health(sync: KafkaSync) -> web.Application:
-    async def healthz(_: web.Request) -> web.Response:
-        return web.Response(text="alive\n")
-
-    async def readyz(_: web.Request) -> web.Response:
-        if sync.is_up and sync.is_current:
-            return web.Response(text="ready\n")
-        return web.Response(status=503, text="reading the topics, or waiting for the broker\n")
+    def unready() -> str | None:
+        return (
+            None
+            if sync.is_up and sync.is_current
+            else "reading the topics, or waiting for the broker"
+        )
 
     app = web.Application()
-    routes = {"/healthz": healthz, "/readyz": readyz, "/metrics": prometheus_metrics}
-    app.add_routes(web.get(path, handler) for path, handler in routes.items())
+    app.add_routes([*health_routes(unready=unready), METRICS])
     return app
 
 

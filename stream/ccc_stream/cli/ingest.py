@@ -7,7 +7,7 @@ from ccc_stream.logs import log_as_json
 
 
 def ingest(settings: IngestSettings) -> None:
-    """Take signed webhooks, from Discourse or in our own format, into the input topic."""
+    """Take signed webhooks, from Discourse, Mastodon or any other source, into the input topic."""
     from ccc_stream.ingest.server import serve
 
     log_as_json("info")

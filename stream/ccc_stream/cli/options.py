@@ -13,7 +13,10 @@ from pydantic import SecretStr
 from ccc_stream.settings.base import Settings, flag, variable
 
 EventsFile = Annotated[
-    Path, typer.Argument(help="JSON, JSON Lines, CSV or an XML export. - is standard input.")
+    Path,
+    typer.Argument(
+        help="JSON, JSON Lines, CSV or an export, also compressed. - is standard input."
+    ),
 ]
 
 

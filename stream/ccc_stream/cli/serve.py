@@ -5,7 +5,7 @@ from ccc_stream.serve.settings import ServeSettings
 
 
 def serve(settings: ServeSettings) -> None:
-    """Check posts over HTTP before they are published, in Perspective's protocol or our own."""
+    """Check posts over HTTP before they are published, also as Perspective or OpenAI would."""
     import uvloop
 
     from ccc_stream.serve.run import run_server

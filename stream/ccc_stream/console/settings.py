@@ -7,9 +7,9 @@ from typing import Self
 from pydantic import Field, FilePath, HttpUrl, SecretStr, field_validator, model_validator
 
 from ccc_stream.console.accounts import SHORTEST_PASSWORD, Accounts
+from ccc_stream.secret_files import secret
 from ccc_stream.server import is_loopback
 from ccc_stream.settings import ClusterSettings, TopicSettings
-from ccc_stream.settings.base import secret
 from ccc_stream.settings.models import RegistrySettings
 
 

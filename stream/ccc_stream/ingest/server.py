@@ -12,6 +12,7 @@ from ccc_core import formats
 from ccc_core.errors import BadRecord
 from ccc_core.events.parsing import Headers, parse_event
 from ccc_core.formats import discourse, mastodon
+from ccc_stream.health import health_routes
 from ccc_stream.ingest.allowance import Allowance
 from ccc_stream.ingest.producer import BrokerAway, EventProducer
 from ccc_stream.ingest.settings import IngestSettings
@@ -26,7 +27,7 @@ _UPLOAD_SECONDS = 30
 
 class Webhooks:
     def __init__(self, settings: IngestSettings, producer: EventProducer) -> None:
-        self._producer = producer
+        self.producer = producer
         self.allowance = Allowance()
         self._secret = settings.signing_secret()
         self._read = settings.reader()
@@ -62,15 +63,8 @@ class Webhooks:
         if not any(found):
             return web.Response(text="skipped: no post, or a private one\n")
         for event in filter(None, found):
-            await self._producer.publish(event)
+            await self.producer.publish(event)
         return web.Response(text="published\n")
-
-    async def healthz(self, _: web.Request) -> web.Response:
-        return web.Response(text="alive\n")
-
-    async def readyz(self, _: web.Request) -> web.Response:
-        await self._producer.check()
-        return web.Response(text="ready\n")
 
     def _is_signed(self, body: bytes, headers: Headers) -> bool:
         expected = f"sha256={hmac.digest(self._secret, body, 'sha256').hex()}"
@@ -124,8 +118,7 @@ def taking_webhooks(
     app = web.Application(
         client_max_size=settings.webhook_bytes, middlewares=[_failures_as_statuses]
     )
-    app.router.add_get("/healthz", webhooks.healthz)
-    app.router.add_get("/readyz", webhooks.readyz)
+    app.add_routes(health_routes(unready=webhooks.producer.check))
     # Any path, because Discourse turns a webhook off when it keeps getting 404.
     app.router.add_post("/{path:.*}", webhooks.take)
     host, port, metered = settings.http_host, settings.http_port, webhooks.allowance.metered

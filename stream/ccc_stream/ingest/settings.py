@@ -4,8 +4,8 @@ from pydantic import Field, FilePath, SecretStr
 
 from ccc_core import limits
 from ccc_core.errors import CccError
+from ccc_stream.secret_files import secret
 from ccc_stream.settings import InputSettings, TopicSettings
-from ccc_stream.settings.base import secret
 
 
 class IngestSettings(InputSettings, TopicSettings):

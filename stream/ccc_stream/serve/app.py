@@ -9,7 +9,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from ccc_core.rollout.lineup import Lineup
+from ccc_stream.health import METRICS, health_routes
 from ccc_stream.policy_reloader import PolicyReloader
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve.admission import Admission, Method, error_response, json_response
 from ccc_stream.serve.check import Checker
 from ccc_stream.serve.errors import ApiError, google_envelope
@@ -19,11 +21,7 @@ from ccc_stream.serve.openapi import openapi
 from ccc_stream.serve.perspective.analyzer import Analyzer
 from ccc_stream.serve.perspective.batch import Batcher
 from ccc_stream.serve.perspective.discovery import BATCH_PATH, VERSION, discovery
-from ccc_stream.serve.scoring_pool import ScoringPool
 from ccc_stream.serve.settings import ServeSettings
-from ccc_stream.server import prometheus_metrics
-
-STUCK_SECONDS = 120
 
 _MODERATIONS = "/v1/moderations"
 _STATIC = Path(__file__).with_name("static")
@@ -49,7 +47,7 @@ def build_app(
         f"/{VERSION}/comments:suggestscore": analyzer.suggestscore,
     }
     batcher = Batcher(perspective, admission, pool, settings.serve_batch)
-    pages = _OpenPages(settings, pool, admission)
+    pages = _OpenPages(settings)
 
     app = web.Application(client_max_size=settings.serve_bytes, middlewares=[_errors_as_json])
 
@@ -68,9 +66,9 @@ def build_app(
     app.router.add_get("/", pages.index)
     app.router.add_get("/$discovery/rest", pages.discovery)
     app.router.add_get("/openapi.json", pages.openapi)
-    for handler in (pages.healthz, pages.readyz):
-        app.router.add_get(f"/{handler.__name__}", handler)
-    app.router.add_get("/metrics", prometheus_metrics)
+    app.add_routes(
+        [*health_routes(pool.stuck, lambda: "stopping" if admission.draining else None), METRICS]
+    )
     app.router.add_static("/static", _STATIC)
     return app
 
@@ -80,8 +78,6 @@ class _OpenPages:
     """They score nothing and show no text, so they need no key."""
 
     settings: ServeSettings
-    pool: ScoringPool
-    admission: Admission
 
     async def index(self, _: web.Request) -> web.FileResponse:
         return web.FileResponse(_STATIC / "index.html")
@@ -93,16 +89,6 @@ class _OpenPages:
 
     async def openapi(self, request: web.Request) -> web.Response:
         return json_response(openapi(self._root_url(request)))
-
-    async def healthz(self, _: web.Request) -> web.Response:
-        if (seconds := self.pool.longest_job_seconds) > STUCK_SECONDS:
-            return web.Response(status=503, text=f"stuck on one post for {seconds:.0f} s\n")
-        return web.Response(text="alive\n")
-
-    async def readyz(self, _: web.Request) -> web.Response:
-        if self.admission.draining:
-            return web.Response(status=503, text="stopping\n")
-        return web.Response(text="ready\n")
 
     def _root_url(self, request: web.Request) -> str:
         try:

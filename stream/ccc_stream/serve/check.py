@@ -20,9 +20,9 @@ from ccc_core.standing import supersedes
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import Step
 from ccc_stream.policy_reloader import PolicyReloader
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve import metrics
 from ccc_stream.serve.errors import from_bad_record
-from ccc_stream.serve.scoring_pool import ScoringPool
 
 
 class _Request(NamedTuple):

@@ -9,9 +9,9 @@ from ccc_core.errors import CccError
 from ccc_core.text.warm_up import warm_up
 from ccc_stream.cores import available_cores
 from ccc_stream.model_reloader import ModelReloader
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve.admission import Admission
 from ccc_stream.serve.app import build_app
-from ccc_stream.serve.scoring_pool import ScoringPool
 from ccc_stream.serve.settings import ServeSettings
 from ccc_stream.server import listening, stop_signal
 

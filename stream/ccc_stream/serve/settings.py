@@ -7,9 +7,9 @@ from pydantic import Field, FilePath, HttpUrl, SecretStr, model_validator
 
 from ccc_core import limits
 from ccc_core.model.scores import Scorer
+from ccc_stream.secret_files import secret
 from ccc_stream.server import is_loopback
 from ccc_stream.settings import RoutingSettings
-from ccc_stream.settings.base import secret
 from ccc_stream.settings.models import RegistrySettings
 
 # Guesses are not rate-limited, so a key has to outlast them.

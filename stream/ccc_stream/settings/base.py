@@ -1,9 +1,8 @@
 """What all groups of settings share."""
 
-from pathlib import Path
 from typing import Any, Self
 
-from pydantic import SecretStr, ValidationError
+from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ccc_core.errors import CccError, explain
@@ -15,13 +14,6 @@ def variable(name: str) -> str:
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
-
-
-def secret(value: SecretStr | None, file: Path | None) -> str | None:
-    """A secret from its variable, or else from its file, less the editor's last newline."""
-    if value is not None:
-        return value.get_secret_value()
-    return file.read_text(encoding="utf-8-sig").rstrip("\r\n") if file else None
 
 
 class Settings(BaseSettings):

@@ -9,7 +9,8 @@ from pydantic import Field, FilePath, SecretStr, field_validator, model_validato
 
 from ccc_core.errors import CccError
 from ccc_core.threads.cache import Expiry
-from ccc_stream.settings.base import Settings, secret
+from ccc_stream.secret_files import secret
+from ccc_stream.settings.base import Settings
 
 _TOPIC_NAME = r"^[A-Za-z0-9_][A-Za-z0-9._-]{0,199}$"
 _EVENT_HUBS = re.compile(r"\.servicebus\.[\w.]+:9093\b", re.IGNORECASE)
@@ -137,7 +138,7 @@ class ClusterSettings(Settings):
     def _tokens(self) -> object:
         if not (self.oauth_token_url and self.oauth_client_id):
             return None
-        from ccc_stream.settings.oauth import Grant, shared_tokens  # It imports a Kafka client.
+        from ccc_stream.oauth import Grant, shared_tokens  # It imports a Kafka client.
 
         grant = Grant(
             self.oauth_token_url,

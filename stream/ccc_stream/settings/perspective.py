@@ -5,7 +5,8 @@ from typing import Literal, Self
 from pydantic import Field, FilePath, SecretStr, model_validator
 
 from ccc_core.perspective import GOOGLE_URL, Client, Perspective
-from ccc_stream.settings.base import Settings, secret
+from ccc_stream.secret_files import secret
+from ccc_stream.settings.base import Settings
 
 
 class PerspectiveSettings(Settings):

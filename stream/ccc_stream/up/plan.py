@@ -27,7 +27,8 @@ PARTS: dict[str, type[Settings]] = {
     "serve": ServeSettings,
     "console": ConsoleSettings,
 }
-KNOWN = {variable(name) for group in (UpSettings, *PARTS.values()) for name in group.model_fields}
+_GROUPS: list[type[Settings]] = [UpSettings, *PARTS.values()]
+KNOWN = {variable(name) for group in _GROUPS for name in group.model_fields}
 
 _FACING_PEOPLE = "ingest", "serve", "console"
 # The parts of a copy that was just killed hold the lock until they are gone.
@@ -99,8 +100,7 @@ def _require_free(ports: dict[str, int], host: str) -> None:
 def _part(name: str, host: str, port: int) -> Part:
     reachable = {"0.0.0.0": HOST, "::": "::1"}.get(host, host)
     command = [sys.executable, "-P", "-m", "ccc_stream", name]
-    readiness = "/healthz" if name == "console" else "/readyz"
-    return Part(name, command, {"CCC_HTTP_PORT": str(port)}, reachable, port, readiness)
+    return Part(name, command, {"CCC_HTTP_PORT": str(port)}, reachable, port, "/readyz")
 
 
 def _greeting(settings: UpSettings, parts: list[Part], made: dict[str, Path]) -> str:

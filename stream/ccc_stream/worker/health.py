@@ -1,4 +1,4 @@
-"""`/healthz`, `/readyz` and `/metrics`."""
+"""How a worker is doing."""
 
 import asyncio
 import time
@@ -10,33 +10,27 @@ from aiohttp import web
 from prometheus_client import REGISTRY
 from prometheus_client.core import GaugeMetricFamily
 
-from ccc_stream.server import listening, prometheus_metrics
+from ccc_stream.health import METRICS, health_routes
+from ccc_stream.server import listening
 from ccc_stream.worker.backlog import Backlog
 from ccc_stream.worker.driver import App, Consumer
 
 
 @dataclass(frozen=True, eq=False)
 class Health:
-    """Served from the event loop, so a loop that hangs fails the checks as well."""
-
     consumer: Consumer
     backlog: Backlog
     stuck_seconds: float
 
-    @property
-    def _seconds_without_progress(self) -> float:
+    def stuck(self) -> str | None:
         now = time.monotonic()
-        return max((now - batch.progressed_at for batch in self.consumer.in_hand), default=0)
+        longest = max((now - batch.progressed_at for batch in self.consumer.in_hand), default=0)
+        return f"stuck: no progress for {longest:.0f} s" if longest > self.stuck_seconds else None
 
-    async def healthz(self, _: web.Request) -> web.Response:
-        if (longest := self._seconds_without_progress) > self.stuck_seconds:
-            return web.Response(status=503, text=f"stuck: no progress for {longest:.0f} s\n")
-        return web.Response(text="alive\n")
-
-    async def readyz(self, _: web.Request) -> web.Response:
-        if self.consumer.streams_are_open:
-            return web.Response(text="ready\n")
-        return web.Response(status=503, text="joining the group, or rebuilding the cache\n")
+    def unready(self) -> str | None:
+        return (
+            None if self.consumer.streams_are_open else "joining the group, or rebuilding the cache"
+        )
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         lag = GaugeMetricFamily(
@@ -52,8 +46,7 @@ class Health:
         yield GaugeMetricFamily("ccc_broker_silence_seconds", "Since lag was measured.", silence)
         ready = self.consumer.streams_are_open
         yield GaugeMetricFamily("ccc_ready", "1 while events are being routed.", ready)
-        stuck = self._seconds_without_progress > self.stuck_seconds
-        yield GaugeMetricFamily("ccc_stuck", "1 while /healthz fails.", stuck)
+        yield GaugeMetricFamily("ccc_stuck", "1 while /healthz fails.", bool(self.stuck()))
 
 
 @asynccontextmanager
@@ -65,9 +58,7 @@ async def serve_health(worker: App) -> AsyncIterator[None]:
     backlog = Backlog(worker)
     health, app = Health(worker.driver, backlog, settings.stuck_seconds), web.Application()
     REGISTRY.register(health)
-    for handler in (health.healthz, health.readyz):
-        app.router.add_get(f"/{handler.__name__}", handler)
-    app.router.add_get("/metrics", prometheus_metrics)
+    app.add_routes([*health_routes(health.stuck, health.unready), METRICS])
     async with listening(app, settings.http_host, settings.http_port):
         watching = asyncio.create_task(backlog.watch())
         try:

@@ -105,7 +105,7 @@ class Worker:
         route_stage = RouteStage(
             pipeline, models, policies, names, settings.expiry, shadow.offer, settings.site
         )
-        scheduler = Scheduler(
+        self._scheduler = scheduler = Scheduler(
             route_stage.decide, settings.scoring_cores, in_portions=bool(pipeline.perspective)
         )
         agents = Agents(rekey_stage, route_stage, scheduler, table, outbox)
@@ -130,6 +130,7 @@ class Worker:
         for task in tasks:
             task.cancel()
         await self._app.fences.release()
+        await asyncio.to_thread(self._scheduler.close)
         if self._failure:
             raise self._failure
 

@@ -6,10 +6,11 @@ is ready in rounds. Its offsets are committed only once all of it is out.
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ccc_core.threads.case import Case
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.worker.driver import Batch, Disowned
 from ccc_stream.worker.outbox import Parcel
 from ccc_stream.worker.portions import BATCH_CHARS, chars_to_score, portions
@@ -44,8 +45,12 @@ class Scheduler:
     def __init__(self, decide: Decide, cores: int, *, in_portions: bool = False) -> None:
         """`in_portions` keeps events that came together in one call, as Perspective needs."""
         self._decide, self._in_portions = decide, in_portions
-        self._for_backlogs = ThreadPoolExecutor(cores, "backlog")
-        self._for_arrivals = ThreadPoolExecutor(cores + _SPARE_THREADS, "scoring")
+        self._for_backlogs = ScoringPool(cores)
+        self._for_arrivals = ScoringPool(cores + _SPARE_THREADS)
+
+    def close(self) -> None:
+        self._for_backlogs.close()
+        self._for_arrivals.close()
 
     async def rounds(self, batch: Batch, join: Callable[[], list[Parcel]]) -> AsyncGenerator[Round]:
         """`join` reads on in the batch, and gives a parcel for each message."""
@@ -74,12 +79,13 @@ class Scheduler:
                 job.decided.cancel()
 
     def _start(self, batch: Batch, parcels: list[Parcel], *, is_backlog: bool) -> Iterator[_Job]:
-        pool: Executor = self._for_backlogs if is_backlog else self._for_arrivals
+        pool = self._for_backlogs if is_backlog else self._for_arrivals
         partitions = (message.partition for message in batch.messages[-len(parcels) :])
         together = is_backlog or self._in_portions
         for group in portions(parcels, _chars) if together else ([each] for each in parcels):
             blanks = [replace(each, records=[], failures=[]) for each in group]
-            decided = asyncio.wrap_future(pool.submit(self._decide, blanks, batch.carry_on))
+            chars = 0 if is_backlog else sum(map(_chars, group))
+            decided = pool.run(partial(self._decide, blanks, batch.carry_on), chars)
             for place, parcel in enumerate(group):
                 yield _Job(next(partitions), parcel, decided, place)
 

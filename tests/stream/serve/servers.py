@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from ccc_core.model.scores import Attributes, Reading
 from ccc_stream.embedded import free_port
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve.admission import Admission
 from ccc_stream.serve.app import build_app
-from ccc_stream.serve.scoring_pool import ScoringPool
 from ccc_stream.serve.settings import ServeSettings
 from ccc_stream.server import listening
 from tests.support import CCC

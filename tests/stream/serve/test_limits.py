@@ -14,8 +14,8 @@ from prometheus_client import REGISTRY
 
 from ccc_core.errors import CccError
 from ccc_core.rollout.lineup import Lineup
-from ccc_stream.serve import app
-from ccc_stream.serve.scoring_pool import ScoringPool
+from ccc_stream import scoring_pool
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve.settings import ServeSettings
 from tests.stream.serve.servers import (
     ANALYZE,
@@ -47,7 +47,7 @@ def test_a_full_queue_answers_429_while_health_checks_go_on(monkeypatch):
             client.moderations.create(input="calm")
         assert full.value.code == "rate_limit_exceeded"
         assert api.send("/healthz").status == 200
-        monkeypatch.setattr(app, "STUCK_SECONDS", 0)
+        monkeypatch.setattr(scoring_pool, "STUCK_SECONDS", 0)
         assert api.send("/healthz").status == 503
 
         scorer.release.set()

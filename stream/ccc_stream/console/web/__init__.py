@@ -17,6 +17,7 @@ from ccc_stream.console.web.model import ModelPage
 from ccc_stream.console.web.people import People
 from ccc_stream.console.web.posts import PostPages
 from ccc_stream.console.web.rendering import Renderer
+from ccc_stream.health import health_routes
 
 
 def application(
@@ -55,12 +56,8 @@ def application(
             web.get("/sign-in", people.ask_to_sign_in),
             web.post("/sign-in", people.sign_in),
             web.post("/sign-out", people.sign_out),
-            web.get("/healthz", _healthz),
+            *health_routes(),
             web.static("/static", Path(__file__).with_name("static")),
         ]
     )
     return app
-
-
-async def _healthz(_: web.Request) -> web.Response:
-    return web.Response(text="alive\n")

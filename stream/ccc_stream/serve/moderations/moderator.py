@@ -17,12 +17,12 @@ from ccc_core.threads.cache import Cache
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import join
 from ccc_stream.policy_reloader import PolicyReloader
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve import metrics
 from ccc_stream.serve.halves import read_in_full
 from ccc_stream.serve.moderations.categories import moderation, worst
 from ccc_stream.serve.moderations.messages import ModerationRequest, ModerationResponse
 from ccc_stream.serve.moderations.reader import posts, read_request
-from ccc_stream.serve.scoring_pool import ScoringPool
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ccc_core.rollout.lineup import Lineup
 from ccc_core.routing.reading import Models, Passage, with_languages
 from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.text.spans import Span, sentences, utf16_length
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve.halves import read_in_full
 from ccc_stream.serve.perspective import messages
 from ccc_stream.serve.perspective.attributes import (
@@ -23,7 +24,6 @@ from ccc_stream.serve.perspective.attributes import (
     canonical,
 )
 from ccc_stream.serve.perspective.reader import empty_comment, read_analysis, read_suggestion
-from ccc_stream.serve.scoring_pool import ScoringPool
 
 
 class _Comment(NamedTuple):

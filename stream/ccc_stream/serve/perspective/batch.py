@@ -7,11 +7,11 @@ from functools import partial
 
 from aiohttp import web
 
+from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve.admission import Admission, Method, json_response
 from ccc_stream.serve.errors import ApiError
 from ccc_stream.serve.keys import key_of
 from ccc_stream.serve.perspective.multipart import Call, Part, read_parts, write_parts
-from ccc_stream.serve.scoring_pool import ScoringPool
 
 
 @dataclass(frozen=True)

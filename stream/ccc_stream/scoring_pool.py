@@ -18,6 +18,7 @@ _DELAY_PER_CHAR = 0.001
 _LONGEST_DELAY = 2
 _BYTES_PARSED_PER_CHAR_SCORED = 100
 _CLOSING_SECONDS = 10
+STUCK_SECONDS = 120
 
 
 class _Job(NamedTuple):
@@ -53,10 +54,9 @@ class ScoringPool:
         """A body can be made slow to read, and on the event loop that would hold up everyone."""
         return self.run(read, len(body) // _BYTES_PARSED_PER_CHAR_SCORED)
 
-    @property
-    def longest_job_seconds(self) -> float:
-        """Of the jobs that are running now."""
-        return max(0, self._clock() - min(self._busy_since))
+    def stuck(self) -> str | None:
+        seconds = self._clock() - min(self._busy_since)
+        return f"stuck on one post for {seconds:.0f} s" if seconds > STUCK_SECONDS else None
 
     def close(self) -> None:
         """Waits a little for running jobs: Python must not end beneath ONNX Runtime."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import ssl
 import threading
 import time
@@ -11,18 +12,21 @@ from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
 from urllib.error import HTTPError
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import quote_plus
 from urllib.request import Request, urlopen
 
 from aiokafka.abc import AbstractTokenProvider
-from pydantic import BaseModel, Field, SecretStr, ValidationError
+from oauthlib.oauth2 import BackendApplicationClient, MissingTokenError, OAuth2Error
+from oauthlib.oauth2.rfc6749.parameters import parse_token_response
+from pydantic import SecretStr
 
-from ccc_stream.settings.base import secret
+from ccc_stream.secret_files import secret
 
 log = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 10
 _RETRY_SECONDS = 5
+_USUAL_SECONDS = 60
 _REPLY_BYTES = 2**18
 
 
@@ -38,17 +42,6 @@ class Grant(NamedTuple):
     scope: str | None
     extensions: str | None
     ca_file: Path | None
-
-
-class _Token(BaseModel):
-    access_token: str = Field(pattern=r"^[!-~]+$")
-    expires_in: float = Field(60, gt=0)
-
-
-class _Refusal(BaseModel):
-    """Only the code. A description is free text, and could repeat what was sent."""
-
-    error: str = Field(pattern=r"^\w{1,40}$")
 
 
 class Tokens(AbstractTokenProvider):  # type: ignore[misc]
@@ -71,7 +64,7 @@ class Tokens(AbstractTokenProvider):  # type: ignore[misc]
         with self._lock:
             if (now := time.monotonic()) >= self._renew_at:
                 try:
-                    new = _fetch(self._grant)
+                    token, life = _fetch(self._grant)
                 except NoToken as failure:
                     if time.monotonic() >= self._expires_at:
                         raise
@@ -79,34 +72,43 @@ class Tokens(AbstractTokenProvider):  # type: ignore[misc]
                     self._renew_at = min(time.monotonic() + _RETRY_SECONDS, self._expires_at)
                 else:
                     # A broker may close a connection when its token expires, so none starts late.
-                    self._token, self._renew_at = new.access_token, now + new.expires_in / 2
-                    self._expires_at = now + new.expires_in
+                    self._token, self._renew_at = token, now + life / 2
+                    self._expires_at = now + life
             return self._token
 
 
 shared_tokens = cache(Tokens)
 
 
-def _fetch(grant: Grant) -> _Token:
+def _fetch(grant: Grant) -> tuple[str, float]:
+    """A token, and its life in seconds."""
     try:
         status, body = _post(grant)
     except (OSError, HTTPException, ValueError) as error:
         cause = getattr(error, "reason", None) or error
         raise NoToken(f"no token from CCC_OAUTH_TOKEN_URL: {cause}") from None
+    answer = f"{status}, with no access_token"
     try:
-        if status == 200:
-            return _Token.model_validate_json(body)
-        answer = f"{status} {_Refusal.model_validate_json(body).error}"
-    except ValidationError:
-        answer = f"{status}, with no access_token"
+        token = parse_token_response(body.decode())
+        if status == 200 and re.fullmatch("[!-~]+", token["access_token"]):
+            return token["access_token"], token.get("expires_in", _USUAL_SECONDS)
+    except MissingTokenError:
+        pass
+    except OAuth2Error as refusal:
+        # Only the code. A description is free text, and could repeat what was sent.
+        answer = (
+            f"{status} {refusal.error}" if re.fullmatch(r"\w{1,40}", str(refusal.error)) else answer
+        )
+    except (ValueError, TypeError):
+        pass
     raise NoToken(f"no token from CCC_OAUTH_TOKEN_URL: it answered {answer}")
 
 
 def _post(grant: Grant) -> tuple[int, bytes]:
-    form = {"grant_type": "client_credentials"} | ({"scope": grant.scope} if grant.scope else {})
+    form = BackendApplicationClient(grant.client_id).prepare_request_body(scope=grant.scope)
     # The file is read each time, so that its secret can be replaced while we run.
     login = map(quote_plus, (grant.client_id, secret(grant.secret, grant.secret_file) or ""))
-    request = Request(grant.url, urlencode(form).encode(), {"Accept": "application/json"})
+    request = Request(grant.url, form.encode(), {"Accept": "application/json"})
     basic = b64encode(":".join(login).encode()).decode()
     request.add_unredirected_header("Authorization", f"Basic {basic}")
     tls = ssl.create_default_context(cafile=grant.ca_file)

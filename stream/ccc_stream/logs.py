@@ -51,7 +51,10 @@ def _is_no_explained_crash(record: logging.LogRecord) -> bool:
     return not (isinstance(crash, CccError) and record.name.startswith("faust"))
 
 
-def log_as_json(level: str) -> None:
+def log_as_json(level: str, *, without_kafka: bool = False) -> None:
+    """In an outage Kafka's client writes fifty lines a second, where a follower writes one."""
+    if without_kafka:
+        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     handler.addFilter(_is_no_explained_crash)

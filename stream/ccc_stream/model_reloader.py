@@ -31,13 +31,14 @@ class ModelReloader(Reloader):
     def __init__(
         self,
         load: Callable[[Path | None], Scorer],
-        registry: Registry | None,
+        folder: Path | None,
         on_lineup: Callable[[Lineup], None] = lambda _: None,
         *,
         with_shadow: bool = True,
     ) -> None:
         """`load(None)` gives the process's own model, which serves until one is promoted."""
-        super().__init__(registry)
+        super().__init__(folder)
+        registry = Registry(folder) if folder else None
         self._load, self._registry, self._on_lineup = load, registry, on_lineup
         self._with_shadow = with_shadow
         self._loaded: dict[str | None, Scorer] = {}

@@ -101,9 +101,7 @@ def test_kubernetes_with_the_whole_loop(run):
         assert ("ConfigMap", container["envFrom"][0]["configMapRef"]["name"]) in objects
         assert container["securityContext"]["readOnlyRootFilesystem"]
         if command != "ingest":
-            (volume,) = pod["volumes"]
-            assert (
-                "PersistentVolumeClaim",
-                volume["persistentVolumeClaim"]["claimName"],
-            ) in objects
+            claims = {each["persistentVolumeClaim"]["claimName"] for each in pod["volumes"]}
+            assert all(("PersistentVolumeClaim", name) in objects for name in claims)
+            assert ("ccc-registry" in claims) == (command == "console")
             assert (deployment["replicas"], deployment["strategy"]["type"]) == (1, "Recreate")

@@ -1,7 +1,5 @@
 """`ccc console`."""
 
-import logging
-
 from ccc_stream.console.settings import ConsoleSettings
 from ccc_stream.logs import log_as_json
 
@@ -10,7 +8,5 @@ async def console(settings: ConsoleSettings) -> None:
     """Serve the review queue to moderators, and publish their verdicts."""
     from ccc_stream.console.run import run_console
 
-    log_as_json("info")
-    # In an outage it writes fifty lines a second. The console says it once for each attempt.
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    log_as_json("info", without_kafka=True)
     await run_console(settings)

@@ -1,7 +1,6 @@
 """The server's routes."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,10 +33,13 @@ _SAFETY_HEADERS = {
 
 
 def build_app(
-    settings: ServeSettings, lineup: Callable[[], Lineup], pool: ScoringPool, admission: Admission
+    settings: ServeSettings,
+    lineup: Callable[[], Lineup],
+    pool: ScoringPool,
+    admission: Admission,
+    policies: PolicyReloader,
 ) -> web.Application:
     pipeline = settings.pipeline(lambda thread_id: lineup().scorer_for_thread(thread_id))
-    policies = PolicyReloader(settings)
     checker = Checker(pipeline, policies, settings.reader(), lineup, pool, settings.serve_batch)
     moderator = Moderator(pipeline, policies, lineup, pool, settings.serve_batch)
     drop_unknown = settings.serve_drop_unknown_attributes
@@ -51,12 +53,6 @@ def build_app(
 
     app = web.Application(client_max_size=settings.serve_bytes, middlewares=[_errors_as_json])
 
-    async def follow_policy(_: web.Application) -> AsyncIterator[None]:
-        following = asyncio.create_task(policies.follow())
-        yield
-        following.cancel()
-
-    app.cleanup_ctx.append(follow_policy)
     app.on_response_prepare.append(_add_safety_headers)
     for path, method in perspective.items():
         app.router.add_post(path, admission.handler(method))

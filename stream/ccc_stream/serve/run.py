@@ -9,6 +9,7 @@ from ccc_core.errors import CccError
 from ccc_core.text.warm_up import warm_up
 from ccc_stream.cores import available_cores
 from ccc_stream.model_reloader import ModelReloader
+from ccc_stream.policy_reloader import PolicyReloader
 from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve.admission import Admission
 from ccc_stream.serve.app import build_app
@@ -26,8 +27,8 @@ async def run_server(settings: ServeSettings) -> None:
     # With no Kafka client to feed, every core may score: one post each, or together a long one.
     threads = settings.threads or min(cores, _MOST_THREADS_ON_A_POST)
     load = settings.model_copy(update={"threads": threads}).scorer
-    registry = settings.require_registry() if settings.registry else None
-    models = ModelReloader(load, registry, with_shadow=False)
+    models = ModelReloader(load, settings.registry, with_shadow=False)
+    policies = PolicyReloader(settings)
     warm_up()
     faults: list[CccError] = []
 
@@ -38,11 +39,11 @@ async def run_server(settings: ServeSettings) -> None:
     admission = Admission(settings, give_up)
     # Even on one core a second thread lets a short post pass a long one.
     with closing(ScoringPool(max(2, cores))) as pool:
-        app = build_app(settings, lambda: models.lineup, pool, admission)
+        app = build_app(settings, lambda: models.lineup, pool, admission, policies)
         # Cancelling drops from the queue what a client has stopped waiting for.
         options: dict[str, Any] = {"handler_cancellation": True, "shutdown_timeout": 5}
         async with listening(app, settings.http_host, settings.http_port, **options) as address:
-            following = asyncio.create_task(models.follow())
+            following = asyncio.gather(models.follow(), policies.follow())
             log.info("checking posts on %s", address)
             await stopped.wait()
             log.info("stopping, once the requests in hand are answered")

@@ -45,8 +45,8 @@ _M_ARENA_MAX = -8
 
 async def run_worker(settings: WorkerSettings) -> None:
     _prepare_process()
-    registry = settings.require_registry() if settings.registry else None
-    models = ModelReloader(_a_core_for_each_post(settings).scorer, registry, metrics.start_counts)
+    load = _a_core_for_each_post(settings).scorer
+    models = ModelReloader(load, settings.registry, metrics.start_counts)
     policies = PolicyReloader(settings, lambda new: metrics.REVIEW_BUDGET.set(new.review_budget))
     rekey_stage = RekeyStage(settings)
     await rights.require(settings, rights.of_worker(settings))

@@ -8,7 +8,7 @@ from ccc_stream.console.accounts import Accounts
 from ccc_stream.console.store import verdicts
 from tests.stream.console.records import decision, scored, withdrawal
 from tests.support import eventually
-from tests.support.past import STRICT, forum
+from tests.support.past import forum
 
 
 @pytest.fixture
@@ -35,7 +35,8 @@ def learn(admin):
 
 
 def test_an_admin_goes_from_verdicts_to_a_promoted_model_and_back(console):
-    events, registry = forum(STRICT), Registry(console.settings.registry)
+    events = forum({"personal_abuse": False, "slang_abuse": True}, each=120)
+    registry = Registry(console.settings.registry)
     judge(console, events[:99])
     admin = console.moderator("/model")
     assert (

@@ -63,7 +63,7 @@ def test_only_http_and_https_become_links(console):
         page = moderator.press(key)
         assert page.item
         paths = {given["href"].partition("?")[0] for tag, given in page.tags if tag == "a"}
-        assert paths == {"/", "/stats", "/people", "/post"}
+        assert paths == {"/", "/stats", "/model", "/people", "/post"}
 
 
 def test_formulas_stay_text_in_the_export(console):

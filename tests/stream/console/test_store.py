@@ -160,8 +160,8 @@ def test_a_file_that_is_in_use_newer_or_damaged_is_refused(tmp_path):
 
     with open_database(path) as db:
         assert "another console" in refusal()
-        db.execute("PRAGMA user_version = 4")
-    assert "schema version 4" in refusal()
+        db.execute("PRAGMA user_version = 99")
+    assert "schema version 99" in refusal()
     assert path.stat().st_mode & 0o777 == 0o600
     path.write_text("some other file, " * 100)
     assert "not a database" in refusal()

@@ -41,7 +41,7 @@ def start(registry, damaged, monkeypatch):
             raise CccError(f"{folder.name} is damaged")
         return KeywordScorer(folder.name if folder else "own")
 
-    return lambda: ModelReloader(load, Registry(registry))
+    return lambda: ModelReloader(load, registry)
 
 
 def promote(registry, *names):

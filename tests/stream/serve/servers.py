@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ccc_core.model.scores import Attributes, Reading
 from ccc_stream.embedded import free_port
+from ccc_stream.policy_reloader import PolicyReloader
 from ccc_stream.scoring_pool import ScoringPool
 from ccc_stream.serve.admission import Admission
 from ccc_stream.serve.app import build_app
@@ -115,7 +116,7 @@ def serve_in_thread(lineup, faults=None, **settings):
     async def run():
         admission = Admission(settings, ([] if faults is None else faults).append)
         with closing(ScoringPool(1)) as pool:
-            app = build_app(settings, lambda: lineup, pool, admission)
+            app = build_app(settings, lambda: lineup, pool, admission, PolicyReloader(settings))
             async with listening(app, "127.0.0.1", port, handler_cancellation=True):
                 listens.set()
                 await asyncio.to_thread(done.wait)

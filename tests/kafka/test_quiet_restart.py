@@ -70,3 +70,32 @@ def test_a_quiet_worker_leaves_no_empty_markers_and_restarts_on_a_log_that_has_t
         forum.settle()
         standing = forum.standing()
         assert {standing[reply["id"]].context.status for reply in replies} == {"found"}
+
+
+def test_a_worker_ends_a_transaction_whose_markers_the_broker_lost(tmp_path):
+    def without_last_batch(segment):
+        place = 0
+        while (end := place + 12 + HEADER.unpack_from(segment, place)[1]) < len(segment):
+            place = end
+        assert HEADER.unpack_from(segment, place)[2] & CONTROL
+        return segment[:place]
+
+    with kafka_cluster() as cluster, closing(Forum(cluster.address, tmp_path)) as forum:
+        forum.settings |= {"partitions": 1}
+        (broker,) = cluster.nodes
+        first = forum.create_topics().worker(model=TINY_BUNDLE, toxicity_threshold=0).ready()
+        eventually(lambda: markers(cluster, forum))  # Of the first closing of segments.
+        forum.publish([comment("parent")])
+        forum.settle()
+        assert first.stop() == 0
+        broker.kill()
+        for topic in (forum.names.changelog, forum.names.topic("review_post")):
+            (file,) = broker.data.glob(f"{topic}-0/*.log")
+            file.write_bytes(without_last_batch(file.read_bytes()))
+        broker.start().ready()
+
+        second = forum.worker(model=TINY_BUNDLE).ready()
+        assert forum.standing().keys() == {"parent"} and "hangs" in second.log
+        forum.publish([comment("reply", "parent")])
+        forum.settle()
+        assert forum.standing()["reply"].context.status == "found"

@@ -17,6 +17,7 @@ from ccc_stream.settings import WorkerSettings
 from ccc_stream.worker.driver.client_thread import MOST_FETCHED, ConfiguredApp
 from ccc_stream.worker.driver.consumer import Consumer
 from ccc_stream.worker.driver.fence import Fences
+from ccc_stream.worker.driver.hanging import end_hanging_transactions
 from ccc_stream.worker.driver.restore import restore
 from ccc_stream.worker.driver.table import CacheTable
 
@@ -94,6 +95,7 @@ class App(ConfiguredApp):
         """In this order, so that no former owner can add to the changelog once it is read."""
         for table in cast(Iterable[CacheTable], self.tables.values()):
             await self.fences.claim(table.owned_partitions())
+            await end_hanging_transactions(self.settings, self.fences)
             await restore(self.settings, table)
 
     async def raise_when_crashed(self) -> None:

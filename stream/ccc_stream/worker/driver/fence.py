@@ -80,6 +80,18 @@ class Fence:
                 await self._disconnect()
             return list(map(_judged, receipts))
 
+    async def write_marker(self, partitions: Iterable[TopicPartition]) -> None:
+        """Commits whatever this id has left open there. With no record, it needs no vouching."""
+        async with self._turn:
+            try:
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    producer = await self.claim()
+                    await _begin(producer, partitions)
+                    await producer.commit_transaction()
+            except _GIVING_UP as error:
+                log.warning("cannot write a marker yet: %r", error)
+                await self._disconnect()
+
     async def release(self) -> None:
         self._released = True
         if not self._turn.locked():
@@ -93,9 +105,7 @@ class Fence:
         if self._released or not (self._confirmed or await self._still_owner()):
             raise Disowned
         self._confirmed = True
-        await producer.begin_transaction()
-        for partition in also_mark:
-            producer._txn_manager.maybe_add_partition_to_txn(partition)
+        await _begin(producer, also_mark)
         receipts = await send_all(producer, records)
         if not any(isinstance(each, errors.KafkaError) for each in receipts):
             await producer.commit_transaction()
@@ -159,6 +169,12 @@ class Fences:
                 raise failures[0]
         finally:
             await marker.release()
+
+
+async def _begin(producer: AIOKafkaProducer, marked: Iterable[TopicPartition]) -> None:
+    await producer.begin_transaction()
+    for partition in marked:
+        producer._txn_manager.maybe_add_partition_to_txn(partition)
 
 
 async def _needs_no_vouching() -> bool:

@@ -30,7 +30,6 @@ PARTS: dict[str, type[Settings]] = {
 _GROUPS: list[type[Settings]] = [UpSettings, *PARTS.values()]
 KNOWN = {variable(name) for group in _GROUPS for name in group.model_fields}
 
-_FACING_PEOPLE = "ingest", "serve", "console"
 # The parts of a copy that was just killed hold the lock until they are gone.
 _LOCK_SECONDS = 3
 
@@ -71,10 +70,8 @@ def prepare(settings: UpSettings, held: int) -> Plan:
     _require_free(ports | ({} if has_cluster else {"kafka": settings.kafka_port}), host)
 
     parts = [_part(name, host, port) for name, port in ports.items()]
-    stages = [
-        [each for each in parts if (each.name in _FACING_PEOPLE) == is_last]
-        for is_last in (False, True)
-    ]
+    # One stage, so that webhooks are taken while the worker rebuilds its cache.
+    stages = [parts]
     if not has_cluster:
         stages.insert(0, [Part("kafka", broker_command(settings), {}, HOST, settings.kafka_port)])
     return Plan(stages, _greeting(settings, parts, made), held)

@@ -11,13 +11,13 @@ PAGE = ROOT / "docs/ops/settings.md"
 MARK = "<!-- The rest is generated: python -m tests.docs.settings_reference -->\n"
 
 
-def _commands(group=app, path="ccc"):
+def _commands(group=app, path=""):
     for command in group.registered_commands:
         function = inspect.unwrap(command.callback)
         if settings := inspect.signature(function).parameters.get("settings"):
-            yield f"{path} {function.__name__.replace('_', '-')}", settings.annotation
+            yield f"{path}{function.__name__.replace('_', '-')}", settings.annotation
     for below in group.registered_groups:
-        yield from _commands(below.typer_instance, f"{path} {below.name}")
+        yield from _commands(below.typer_instance, f"{path}{below.name} ")
 
 
 def _groups():

@@ -40,6 +40,7 @@ _PROPERTIES = {
     "log.index.size.max.bytes": 2**20,
     "log.cleaner.dedupe.buffer.size": 2**24,
     "log.segment.bytes": 2**27,
+    "log.roll.hours": 24,
     "num.io.threads": 4,
     "num.network.threads": 2,
 }

@@ -9,7 +9,7 @@ PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo setup test test-quick test-install test-safeguards test-librdkafka kafka test-kafka
-.PHONY: test-browser test-kafka-short fuzz lint soak bench pins
+.PHONY: test-training test-browser test-kafka-short fuzz lint soak bench pins
 
 demo: .venv/demo.installed
 	$(BIN)/ccc demo
@@ -17,7 +17,11 @@ demo: .venv/demo.installed
 setup: .venv/all.installed
 
 test: setup
-	$(PYTEST)
+	$(PYTEST) --ignore tests/export
+
+# Trains and exports small models, with torch.
+test-training: setup
+	$(PYTEST) tests/export
 
 # The tests that start no process and train no model, with few examples of each property.
 test-quick: setup

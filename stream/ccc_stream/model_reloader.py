@@ -50,7 +50,10 @@ class ModelReloader(Reloader):
         if not (live := next(filter(None, earlier), None)):
             live = self._loaded[None] = load(None)
         self._arrange(live)
+
+    async def follow(self) -> None:
         self._announce()
+        await super().follow()
 
     def refresh(self) -> None:
         assert self._registry

@@ -25,6 +25,9 @@ class Published(list):
     async def publish(self, event):
         self.append(event.id)
 
+    async def check(self):
+        pass
+
 
 def published_by(sender, **settings):
     settings = IngestSettings(webhook_secret="secret", http_port=free_port(), **settings)

@@ -122,7 +122,7 @@ def assert_takes_a_post_to_an_action(installed, visit):  # noqa: F811
         eventually(lambda: RUDE in moderator.open("/").page.text)
         moderator.press("r", "t")
         eventually(lambda: site.told() == [("hide", "rude")])
-        assert up.stop() == 0
+        assert up.stop() == 0 and '"level":"error"' not in up.log
 
 
 @pytest.mark.skipif(

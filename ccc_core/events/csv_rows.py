@@ -32,7 +32,9 @@ def has_header(head: bytes, needed: Set[str] = frozenset()) -> bool:
 
 
 def _names_events(columns: list[str]) -> bool:
-    return any(map(_ID_COLUMN.fullmatch, columns)) and len(columns) > 1
+    """A field map may name any column as the id, so a text's column will do too."""
+    has_text = any(map(_TEXT_COLUMN.fullmatch, columns)) and sum(map(bool, columns)) > 2
+    return has_text or (any(map(_ID_COLUMN.fullmatch, columns)) and len(columns) > 1)
 
 
 def read_table(file: io.BufferedReader) -> Iterator[tuple[int, bytes]]:

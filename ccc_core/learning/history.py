@@ -1,9 +1,11 @@
 """An export's posts, each with its thread and with what the moderators made of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
+
+import numpy as np
 
 from ccc_core.errors import BadRecord, CccError
 from ccc_core.events.event import Event
@@ -12,12 +14,15 @@ from ccc_core.events.parsing import Format, Headers
 from ccc_core.formats import single_posts
 from ccc_core.formats.reading import own_site
 from ccc_core.formats.spec import Document
-from ccc_core.learning.labels import BadLabel, Judgement, Label
+from ccc_core.learning.labels import BadLabel, Judgement, Label, value_in
+from ccc_core.learning.measures import Mask
+from ccc_core.model.own_line import OwnLine
+from ccc_core.records.decisions import fingerprint
 from ccc_core.routing.local import join_lines
 from ccc_core.threads.case import Case
 
 _PLACE = "place"
-_FIELDS_SHOWN = 20
+_NAMES_SHOWN, _LONGEST_NAME = 20, 30
 
 
 class Precedent(NamedTuple):
@@ -27,6 +32,11 @@ class Precedent(NamedTuple):
     @property
     def written_at(self) -> datetime | None:
         return self.case.comment.version.written_at
+
+    @property
+    def mark(self) -> int:
+        """32 bits of its id and its words."""
+        return int(fingerprint(self.case.comment.id, self.case.post.own)[:8], 16)
 
     @property
     def weight(self) -> float:
@@ -41,6 +51,12 @@ class Past(NamedTuple):
     """Removed posts whose text the export lacks."""
     are_verdicts: bool
     """They are the console's, which has only what was flagged or sampled."""
+    deletes: int
+    """Those that no decision explains."""
+
+
+def learnt_by(line: OwnLine | None, posts: Sequence[Precedent]) -> Mask:
+    return np.isin([each.mark for each in posts], line.learnt_from if line else [])
 
 
 def read_past(lines: Iterable[Line], read: Format, label: Label) -> Past:
@@ -61,10 +77,11 @@ def read_past(lines: Iterable[Line], read: Format, label: Label) -> Past:
     judged = labelling.judgements
     posts = [Precedent(each, judged.get(each.comment.metadata[_PLACE])) for each in cases.values()]
     if label.field and not any(each.removed or not label.values for each in judged.values()):
-        fields = ", ".join(list(labelling.fields)[:_FIELDS_SHOWN])
-        raise CccError(f"--label {label.field} fits no post. The records' fields are {fields}")
+        what = "Its values" if labelling.values else "The records' fields"
+        shown = ", ".join(list(labelling.values or labelling.fields)[:_NAMES_SHOWN])
+        raise CccError(f"--label {label.field} fits no post. {what} are {shown}")
     textless = sum(each.removed for at, each in judged.items() if at not in labelling.written)
-    return Past(posts, failures, textless, labelling.are_verdicts)
+    return Past(posts, failures, textless, labelling.are_verdicts, labelling.deletes)
 
 
 @dataclass
@@ -76,7 +93,9 @@ class _Labelling:
     judgements: dict[int, Judgement] = field(default_factory=dict)
     written: set[int] = field(default_factory=set)
     fields: dict[str, None] = field(default_factory=dict)
+    values: dict[str, None] = field(default_factory=dict)
     are_verdicts: bool = False
+    deletes: int = 0
     _places: dict[tuple[str | None, str], int] = field(default_factory=dict)
 
     def __call__(self, document: Document, headers: Headers) -> Event | None:
@@ -84,11 +103,15 @@ class _Labelling:
         if not event or event.action not in ("create", "edit", "restore", "delete"):
             return event
         self.fields = self.fields or dict.fromkeys(document)
+        if self.label.field and len(self.values) < _NAMES_SHOWN:
+            value = value_in(document, self.label.field)
+            self.values |= {} if value is None else {str(value)[:_LONGEST_NAME]: None}
         self.are_verdicts |= self.label.is_verdict(document)
         place = self._places.setdefault((event.id_scope, event.id), len(self._places))
         earlier, given = self.judgements.get(place), self.label.of(document)
         if event.action == "delete":
             if not (given and given.removed):
+                self.deletes += not earlier
                 return None if earlier and earlier.removed else event
             self.judgements[place] = given
             return None if place in self.written else self._revived(document, headers, place)

@@ -53,7 +53,7 @@ class Label:
         if self.is_verdict(document):
             return _verdict(document)
         for field in [self.field] if self.field else USUAL_FIELDS:
-            value = _value(document, field)
+            value = value_in(document, field)
             if self.values:
                 is_listed = str(value).removesuffix(".0").casefold() in self.values
                 return Judgement(is_listed or (_ANY in self.values and is_set(value)))
@@ -83,7 +83,7 @@ def are_enough(removed: int, kept: int) -> bool:
     return removed + kept >= FEWEST_LABELS and min(removed, kept) >= FEWEST_OF_A_CLASS
 
 
-def _value(document: Document, field: str) -> Any:
+def value_in(document: Document, field: str) -> Any:
     """Reddit and JSON:API wrap a post's fields in `data`."""
     value = found_at(document, field)
     return found_at(document, f"data.{field}") if value is None else value

@@ -1,6 +1,5 @@
 """From a forum's past decisions to a bundle, if one does better on threads that it has not seen."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,7 +9,8 @@ import numpy as np
 
 from ccc_core.errors import CccError
 from ccc_core.learning.fitting import FREEDOMS, Freedom, Lesson, fit
-from ccc_core.learning.history import Past, Precedent
+from ccc_core.learning.history import Past, Precedent, learnt_by
+from ccc_core.learning.holding_back import held_back
 from ccc_core.learning.labels import FEWEST_LABELS, FEWEST_OF_A_CLASS, are_enough
 from ccc_core.learning.lessons import Unshown, lessons_from, tempered, unshown
 from ccc_core.learning.measures import Judgements, Mask
@@ -20,10 +20,8 @@ from ccc_core.model.manifest import Learnt, Marks
 from ccc_core.model.own_line import OwnLine
 from ccc_core.model.scores import Scores
 from ccc_core.rollout.intervals import Array
-from ccc_core.routing.policy import lottery
 
-_HELD_BACK, _LARGEST_THREAD, _FOLDS = 0.25, 0.125, 3
-_FEWEST_OF_A_CLASS_HELD_BACK = 3
+_FOLDS = 3
 # Shuffled labels get this far about twice in ten thousand tries.
 _STANDARD_ERRORS = 3.5
 _LEAST_GAIN, _AUC_NOISE = 0.02, 0.005
@@ -52,7 +50,7 @@ def learn(
             f"too few labels: {removed:,} posts were removed and {kept:,} kept. "
             f"It takes {FEWEST_LABELS}, and {FEWEST_OF_A_CLASS} of each"
         )
-    later, threads = _later(judged)
+    later, threads = held_back(judged, ~learnt_by(scorer.line, judged))
     lessons = lessons_from(progress(judged), scorer)
     school = _School(lessons, unshown(lessons, past, scorer))
 
@@ -70,7 +68,8 @@ def learn(
             f"{old.log_loss:.3f}"
         )
 
-    line = school.fit(np.ones_like(later), freedom)
+    marks = np.unique([each.mark for each in judged]).astype(np.uint32)
+    line = replace(school.fit(np.ones_like(later), freedom), learnt_from=marks)
     learnt = Learnt(
         at=datetime.now(UTC),
         base=scorer.name,
@@ -140,36 +139,3 @@ def _scores(line: OwnLine | None, lesson: Lesson) -> Scores:
 
 def _in_thread(scores: list[Scores]) -> Array:
     return np.array([each.in_thread for each in scores])
-
-
-def _later(judged: Sequence[Precedent]) -> tuple[Mask, np.ndarray]:
-    """Which posts are held back, and the rank of each one's thread."""
-    removed = np.array([bool(each.judgement and each.judgement.removed) for each in judged])
-    is_dated = all(each.written_at for each in judged)
-    times = [each.written_at.timestamp() if each.written_at else 0 for each in judged]
-    orders = [times if is_dated else list(range(len(judged)))]
-    if not is_dated:
-        # The file may list all removed posts first, and then its order is not that of time.
-        orders.append([lottery("held back", each.case.comment.id) for each in judged])
-    for order in orders:
-        ranks = _thread_ranks(judged, np.argsort(order, kind="stable"))
-        later = ranks >= np.sort(ranks)[int(len(ranks) * (1 - _HELD_BACK))]
-        counts = Counter(zip(later.tolist(), removed.tolist(), strict=True))
-        if len(counts) == 4 and min(counts.values()) >= _FEWEST_OF_A_CLASS_HELD_BACK:
-            return later, ranks
-    raise CccError(
-        "too few labels: the latest quarter of the threads, on which the model is judged, and the "
-        f"earlier ones each need {_FEWEST_OF_A_CLASS_HELD_BACK} removed posts and as many kept"
-    )
-
-
-def _thread_ranks(judged: Sequence[Precedent], order: np.ndarray) -> np.ndarray:
-    """Threads go by their first post. A huge one, such as a chat's channel, is cut into parts."""
-    longest = int(len(judged) * _LARGEST_THREAD)
-    seen, ranks = Counter[str](), np.zeros(len(judged), int)
-    parts: dict[tuple[str, int], int] = {}
-    for at in order:
-        thread = judged[at].case.comment.thread_id
-        ranks[at] = parts.setdefault((thread, seen[thread] // longest), len(parts))
-        seen[thread] += 1
-    return ranks

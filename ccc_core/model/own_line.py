@@ -7,7 +7,7 @@ the post's tokens, and the parent's features.
 import io
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -52,6 +52,8 @@ class OwnLine:
     shown_from: float
     """The logit below which it was shown next to no post."""
     communities: Mapping[str, float]
+    learnt_from: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
+    """A checksum of each post, so that the head is never judged on one of them."""
 
     @classmethod
     def load(cls, content: bytes) -> Self:
@@ -59,7 +61,7 @@ class OwnLine:
             shifts = dict(zip(held["communities"].tolist(), held["shifts"].tolist(), strict=True))
             slope, bias, reply_bias, shown_from = held["scalars"].tolist()
             weights = held["post"], held["parent"], held["words"]
-            return cls(*weights, slope, bias, reply_bias, shown_from, shifts)
+            return cls(*weights, slope, bias, reply_bias, shown_from, shifts, held["learnt_from"])
 
     def dump(self) -> bytes:
         np.savez_compressed(
@@ -67,6 +69,7 @@ class OwnLine:
             post=self.post,
             parent=self.parent,
             words=self.words,
+            learnt_from=self.learnt_from,
             scalars=[self.slope, self.bias, self.reply_bias, self.shown_from],
             communities=np.array(list(self.communities), str),
             shifts=list(self.communities.values()),

@@ -39,11 +39,11 @@ def test_the_tutorial_runs_as_printed(tmp_path):
 def test_the_page_on_learning_leads_from_an_export_to_a_promoted_model(tmp_path):
     page, events = (ROOT / "docs/moderation/learning.md").read_text(), forum(STRICT, each=80)
     save(tmp_path / "export.jsonl", events[:240])
-    save(tmp_path / "next-week.jsonl", events[240:])
+    save(tmp_path / "next-week.jsonl", events[230:])
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     subprocess.run(
         ["bash", "-ec", script], cwd=tmp_path, env=environment() | {"PATH": PATH}, check=True
     )
     assert "For about 5 flags a day" in (tmp_path / "report.html").read_text()
     live = Registry(tmp_path / "registry").read().plan.live
-    assert live.startswith("learnt-") and live in (tmp_path / "ours.html").read_text()
+    assert f"{live} learnt from 10 of these posts" in (tmp_path / "ours.html").read_text()

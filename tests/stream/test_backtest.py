@@ -2,10 +2,11 @@
 
 import json
 
+from ccc_stream.cli.past import caveats
 from tests.stream.console.moderator import Page
 from tests.support import ccc, one_line_error
-from tests.support.events import CALM, RUDE, comment
-from tests.support.past import STRICT, forum, save
+from tests.support.events import CALM, RUDE, comment, delete
+from tests.support.past import STRICT, forum, past_of, save
 
 HOSTILE = '<script>alert(1)</script><img src="http://127.0.0.1:9/x"> {{ 7 * 7 }}'
 EVENTS = [
@@ -42,11 +43,16 @@ def test_two_policies_are_compared_on_posts_with_no_labels(tmp_path):
     assert "Expect 333 flags in 1,000 posts" in text and "against 667" in text
 
 
-def test_the_export_is_never_written_over(tmp_path):
+def test_nothing_but_a_page_is_written_over(tmp_path):
     events = save(tmp_path / "events.jsonl", EVENTS)
-    assert "the export itself" in one_line_error(
-        ccc("backtest", events, "--out", events, check=False)
-    )
+    assert "is no page" in one_line_error(ccc("backtest", events, "--out", events, check=False))
+
+
+def test_an_export_that_would_mislead_gets_a_caveat():
+    (deleted,) = caveats(past_of([comment("a"), comment("b"), delete("b")]))
+    assert "1 deleted posts" in deleted and "--label action=delete" in deleted
+    (unmarked,) = caveats(past_of([comment("a", removed=True), comment("b")]))
+    assert "No post is marked as kept" in unmarked and not caveats(past_of(EVENTS))
 
 
 def test_learning_that_fails_says_why_and_writes_nothing(tmp_path):

@@ -84,6 +84,20 @@ def test_secrets_are_made_once_and_only_where_they_are_needed(tmp_path, variable
     assert first.items() <= later.items()
 
 
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"model": "absent"}, "model bundle absent"),
+        ({"policy": "absent"}, "cannot read the policy file"),
+        ({"action_url": "https://a.example", "action_format": "lemmy"}, "key or token for lemmy"),
+    ],
+)
+def test_a_wrong_setting_is_refused_before_anything_starts(tmp_path, variables, given, cause):
+    variables |= environment(**given)
+    with pytest.raises(CccError, match=cause):
+        prepare(UpSettings(state_dir=tmp_path), 0)
+
+
 def test_a_taken_port_names_its_setting(tmp_path, variables):
     ports = {f"{name}_port": port for name, port in Up(tmp_path).ports.items()}
     with (

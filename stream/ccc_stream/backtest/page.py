@@ -17,6 +17,7 @@ _POST_CHARS, _LEAD_CHARS = 500, 150
 def page(
     file: str,
     past: Past,
+    caveats: Sequence[str],
     tests: Sequence[Backtest],
     findings: Sequence[Findings],
     flags_a_day: float | None,
@@ -38,6 +39,7 @@ def page(
     return environment.get_template("page.html").render(
         file=file,
         past=past,
+        caveats=caveats,
         sides=findings,
         wanted={"load": flags_a_day, "recall": recall},
         widest=_round_up(max(map(_widest_load, findings))),

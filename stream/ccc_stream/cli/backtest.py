@@ -1,6 +1,8 @@
 """`ccc backtest`."""
 
+import math
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,13 +12,14 @@ import typer
 
 from ccc_core.errors import CccError
 from ccc_core.learning.backtest import Backtest, Findings, route_past
-from ccc_core.learning.history import Past
+from ccc_core.learning.history import Past, learnt_by
+from ccc_core.model import OnnxScorer
 from ccc_core.model.bundle import bundle_path
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy_file import read_policy
 from ccc_core.storage.atomic import atomically
 from ccc_stream.cli.options import EventsFile
-from ccc_stream.cli.past import LabelOption, past_in
+from ccc_stream.cli.past import LabelOption, caveats, past_in
 from ccc_stream.settings import InputSettings, ModelSettings
 from ccc_stream.settings.routing import PolicySettings
 from ccc_stream.terminal import with_progress
@@ -53,15 +56,22 @@ def backtest(
     from ccc_stream.backtest.page import page
 
     out = out or (None if json else Path("report.html"))
-    if out and (out.is_dir() or (out.exists() and file.exists() and out.samefile(file))):
-        raise CccError(f"--out should name a new page, and {out} is a folder or the export itself")
+    if out and out.exists() and not (out.is_file() and out.suffix.lower() in (".html", ".htm")):
+        raise CccError(f"--out would replace {out}, which is no page; name a file like report.html")
+    if not all(math.isfinite(each or 0) for each in (flags_a_day, recall)):
+        raise CccError("--flags-a-day and --recall take numbers")
     pipelines = _pipelines(settings, against, against_model)
     past = past_in(file, label, settings)
+    flattery = [*_flattery(past, pipelines)]
+    for each in flattery:
+        print(each, file=sys.stderr)
     tests = [_tested(past, each) for each in pipelines]
     findings = [each.findings(flags_a_day, recall) for each in tests]
     if out:
         with atomically(out) as draft:
-            draft.write_text(page(file.name, past, tests, findings, flags_a_day, recall), "utf-8")
+            notes = [*caveats(past), *flattery]
+            text = page(file.name, past, notes, tests, findings, flags_a_day, recall)
+            draft.write_text(text, "utf-8")
         print(f"{_summary(findings[0])} Wrote {out}.", file=sys.stderr if json else sys.stdout)
     if json:
         figures, *other = map(_figures, findings)
@@ -78,6 +88,12 @@ def _pipelines(
     other = settings.scorer(model) if model else scorer
     rules = read_policy(policy, settings.default_rules) if policy else ours.policy
     return [ours, replace(ours, scorer_for_thread=lambda _: other, policy=rules)]
+
+
+def _flattery(past: Past, pipelines: list[Pipeline]) -> Iterator[str]:
+    for scorer in {each.scorer_for_thread("") for each in pipelines}:
+        if isinstance(scorer, OnnxScorer) and (seen := learnt_by(scorer.line, past.posts).sum()):
+            yield f"{scorer.name} learnt from {seen:,} of these posts, which flatters it."
 
 
 def _tested(past: Past, pipeline: Pipeline) -> Backtest:

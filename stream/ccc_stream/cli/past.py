@@ -24,9 +24,22 @@ LabelOption = Annotated[
 def past_in(file: Path, label: str | None, settings: InputSettings) -> Past:
     with lines_with_progress(file) as lines:
         past = read_past(lines, settings.reader(), Label.parse(label))
-    if past.failures:
-        first = printable(past.failures[0])
-        print(f"Left out {len(past.failures):,} bad records, such as {first}", file=sys.stderr)
-    if past.textless:
-        print(f"Left out {past.textless:,} removed posts whose text is gone.", file=sys.stderr)
+    for caveat in caveats(past):
+        print(printable(caveat), file=sys.stderr)
     return past
+
+
+def caveats(past: Past) -> list[str]:
+    judged = [each.judgement.removed for each in past.posts if each.judgement]
+    found = []
+    if past.failures:
+        found += [f"Left out {len(past.failures):,} bad records, such as {past.failures[0]}."]
+    if past.textless:
+        found += [f"Left out {past.textless:,} removed posts whose text is gone."]
+    if past.deletes and not judged:
+        cure = "If moderators removed them, add --label action=delete."
+        found += [f"Left out {past.deletes:,} deleted posts. {cure}"]
+    if judged and all(judged):
+        cure = "If the unmarked ones were, write --label FIELD=true."
+        found += [f"No post is marked as kept, so every judged flag counts as upheld. {cure}"]
+    return found

@@ -43,11 +43,12 @@ async def run_server(settings: ServeSettings) -> None:
         # Cancelling drops from the queue what a client has stopped waiting for.
         options: dict[str, Any] = {"handler_cancellation": True, "shutdown_timeout": 5}
         async with listening(app, settings.http_host, settings.http_port, **options) as address:
-            following = asyncio.gather(models.follow(), policies.follow())
+            following = [asyncio.create_task(each.follow()) for each in (models, policies)]
             log.info("checking posts on %s", address)
             await stopped.wait()
             log.info("stopping, once the requests in hand are answered")
             await admission.drain()
-            following.cancel()
+            for task in following:
+                task.cancel()
     if faults:
         raise faults[0]

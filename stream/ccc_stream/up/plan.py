@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from ccc_core.errors import CccError
+from ccc_core.model.bundle import read_manifest
 from ccc_stream.act.settings import ActionSettings
 from ccc_stream.console.settings import ConsoleSettings
 from ccc_stream.embedded import HOST, free_port
@@ -65,6 +66,7 @@ def prepare(settings: UpSettings, held: int) -> Plan:
     names = [name for name in PARTS if name != "act" or os.environ.get("CCC_ACTION_URL")]
     for name in names:
         PARTS[name].load()
+    _check_files_and_keys()
     host = os.environ.get("CCC_HTTP_HOST") or HOST
     ports = {name: getattr(settings, f"{name}_port") or free_port() for name in names}
     _require_free(ports | ({} if has_cluster else {"kafka": settings.kafka_port}), host)
@@ -75,6 +77,17 @@ def prepare(settings: UpSettings, held: int) -> Plan:
     if not has_cluster:
         stages.insert(0, [Part("kafka", broker_command(settings), {}, HOST, settings.kafka_port)])
     return Plan(stages, _greeting(settings, parts, made), held)
+
+
+def _check_files_and_keys() -> None:
+    """A part would say the same, but only after the broker's start and three tries."""
+    worker, act = WorkerSettings.load(), ActionSettings.load()
+    worker.load_policy()
+    worker.reader()
+    if worker.model:
+        read_manifest(worker.model)
+    if act.action_url and not (act.action_secret or act.action_secret_file):
+        raise CccError(f"set CCC_ACTION_SECRET to the key or token for {act.action_format}")
 
 
 def _default(name: str, value: object) -> None:

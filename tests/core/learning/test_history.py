@@ -47,7 +47,7 @@ def test_the_user_names_the_field_and_the_values_that_mean_a_removal(label, expe
     [
         ("state", "line 2: state is neither true nor false.*--label state=spam"),
         ("stat", "--label stat fits no post.*fields are id, .*state"),
-        ("state=gone", "--label state fits no post"),
+        ("state=gone", "--label state fits no post. Its values are False, spam"),
         ("state=", "--label takes a field"),
     ],
 )
@@ -97,6 +97,13 @@ def test_wordpress_keeps_the_text_of_what_went_to_the_trash(tmp_path):
     export = f"<rss><channel><item><post_id>9</post_id>{comments}</item></channel></rss>"
     past = in_file(tmp_path / "site.xml", export, "action=delete", "wordpress")
     assert removals(past) == {"1": False, "2": True}
+
+
+def test_a_csv_files_id_column_may_have_any_name(tmp_path):
+    (path := tmp_path / "posts.csv").write_text("pid,topic,body,removed\n7,t,Rude.,yes\n")
+    read = formats.reader(field_map="id=pid,thread_id=topic,text=body")
+    with path.open("rb") as file:
+        assert removals(read_past(formats.read_file(file), read, Label())) == {"7": True}
 
 
 def test_reddit_wraps_its_fields():

@@ -202,9 +202,14 @@ def test_a_line_that_the_forum_has_since_given_up_gives_no_model(base):
         learn(past_of(events[::-1]), DEFAULT_BUNDLE, base, "ours")
 
 
-def test_learning_again_has_to_beat_the_head_that_is_there(strict):
-    with pytest.raises(NotBetter, match="the new model is no better"):
-        learn(past_of(forum(STRICT)), strict.folder, strict, "again")
+def test_learning_again_is_judged_on_posts_that_the_present_head_has_not_seen(strict):
+    old = forum(STRICT)
+    with pytest.raises(CccError, match="only 0 are new to the present model"):
+        learn(past_of(old), strict.folder, strict, "again")
+    # They are no later than the old ones, and a fifth of all.
+    new = forum({"adverts": True, "blunt_arguments": False}, each=30, community="market")
+    made = learn(past_of(old + new), strict.folder, strict, "again").manifest.learnt
+    assert (made.base, made.posts) == (strict.name, 300) and 30 <= made.held_back < 34
 
 
 @pytest.mark.parametrize(

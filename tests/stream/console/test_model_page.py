@@ -57,7 +57,7 @@ def test_an_admin_goes_from_verdicts_to_a_promoted_model_and_back(console):
     refusal = admin.request(*stale)
     assert refusal.status == 409 and "the registry has changed" in refusal.text
 
-    assert "The last try gave no model: nothing was written" in learn(admin)
+    assert "The last try gave no model: too few labels: only 0 are new" in learn(admin)
     admin.press("rollback")
     assert (registry.read().plan.roles, registry.read().versions) == ({}, [name])
 

@@ -6,6 +6,9 @@ from pydantic import BaseModel
 
 from ccc_core.events.event import ERASURES, Event
 
+FormatVersion = Literal[1, 2, 3]
+_SINCE: dict[str, FormatVersion] = {**dict.fromkeys(("report", *ERASURES), 2), "appeal": 3}
+
 Position = tuple[int, int]
 """A source record's timestamp and offset."""
 
@@ -38,8 +41,8 @@ class Source(BaseModel, frozen=True):
 
 
 class Arrival(BaseModel, frozen=True, hide_input_in_errors=True):
-    schema_version: Literal[1, 2] = 1
-    """2 for reports and erasures. A worker that knows neither stops at them."""
+    schema_version: FormatVersion = 1
+    """The first that had its action. A worker that does not know it stops there."""
     event: Event
     source: Source
     silent: bool = False
@@ -51,10 +54,20 @@ class Arrival(BaseModel, frozen=True, hide_input_in_errors=True):
 
     @classmethod
     def of(cls, event: Event, source: Source, *, silent: bool = False) -> Self:
-        is_newer = event.action in ("report", *ERASURES)
-        version: Literal[1, 2] = 2 if is_newer else 1
-        silent = silent or (event.snapshot and not is_newer)
+        version = _SINCE.get(event.action, 1)
+        silent = silent or (event.snapshot and version == 1)
         return cls(schema_version=version, event=event, source=source, silent=silent)
+
+
+class Recall(BaseModel, frozen=True, hide_input_in_errors=True):
+    """Has a cached post decided again. A partition that does not hold it does nothing."""
+
+    schema_version: Literal[3] = 3
+    kind: Literal["recall"]
+    comment_id: str
+    """As decisions give it, so with any site in front."""
+    requested: bool = False
+    """A moderator wants to see it, so it goes to review."""
 
 
 class Truncation(BaseModel, frozen=True, hide_input_in_errors=True):

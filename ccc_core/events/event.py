@@ -21,16 +21,19 @@ from ccc_core.events.languages import language_code
 from ccc_core.events.leniency import validated
 from ccc_core.events.times import Time
 
-Action = Literal["create", "edit", "delete", "restore", "report", "delete_thread", "erase_author"]
+Action = Literal[
+    "create", "edit", "delete", "restore", "report", "appeal", "delete_thread", "erase_author"
+]
 Markup = Literal["plain", "markdown", "html", "bbcode"]
 
 FROM_PARENT = "@parent"
 """The `thread_id` of every event from a source that names only parents."""
+COMPLAINTS = ("report", "appeal")
 ERASURES = ("delete_thread", "erase_author")
 NEEDED: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("create", "edit", "restore"), ("id", "thread_id", "text")),
     "delete": ("id",),
-    "report": ("id", "thread_id"),
+    **dict.fromkeys(COMPLAINTS, ("id", "thread_id")),
     "delete_thread": ("thread_id",),
     "erase_author": ("author",),
 }

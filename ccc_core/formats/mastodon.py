@@ -64,6 +64,7 @@ def split(document: Document) -> list[Any] | None:
         return []  # It would send a post that has been judged to review again.
     # The status goes first, because one from another server has had no webhook of its own.
     reported = {"event": "status.reported", "reporter": at(held, "account.id")}
+    reported["reason"] = held.get("comment") or held.get("category")
     return [part for status in statuses for part in (status, reported | {"object": status})]
 
 
@@ -88,8 +89,8 @@ def read(document: Document, headers: Headers, options: Options) -> Event | None
 
     status = _Status.model_validate(fields)
     if name == "status.reported":
-        reporter = {"reporter": document.get("reporter")}
-        return Event(action="report", id=status.id, thread_id=FROM_PARENT, metadata=reporter)
+        said = {name: document.get(name) for name in ("reporter", "reason")}
+        return Event(action="report", id=status.id, thread_id=FROM_PARENT, metadata=said)
     return Event(
         id=status.id,
         thread_id=FROM_PARENT,

@@ -34,7 +34,7 @@ _REQUIRED_ATTRIBUTES = {
 
 
 class Scores(BaseModel, frozen=True):
-    """All but `in_context` are estimated from the post alone. Unknown is null, never 0."""
+    """All but `in_context` and `heat` are of the post alone. Unknown is null, never 0."""
 
     abuse: float | None = Field(
         None, description="The chance that a moderator acts on it, read alone."
@@ -45,6 +45,9 @@ class Scores(BaseModel, frozen=True):
     sensitivity: float | None = Field(description="What the review budget ranks replies by.")
     toxicity: float | None = Field(description="How likely readers are to find it toxic alone.")
     in_context: float | None = Field(None, description="The same as `abuse`, under its parent.")
+    heat: float | None = Field(
+        None, description="The chance that an attack follows in this line of replies."
+    )
     attributes: Attributes | None = None
 
     @classmethod

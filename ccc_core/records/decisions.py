@@ -28,6 +28,10 @@ Reason = Literal[
     "watchlist",
     "reported",
     "unsupported_language",
+    "pile_on",
+    "thread_heating",
+    "appeal",
+    "requested",
     "below_thresholds",
 ]
 REASONS_IN_WORDS: dict[str, str] = {
@@ -43,6 +47,11 @@ REASONS_IN_WORDS: dict[str, str] = {
     "watchlist": "Holds a word from the watchlist",
     "reported": "Reported by users",
     "unsupported_language": "In a language that the model cannot read",
+    "pile_on": "One of several people who round on the same person",
+    "thread_heating": "This exchange is heating up, and an attack may follow",
+    "rule": "It fits one of the site's rules",
+    "appeal": "Its author has appealed",
+    "requested": "A moderator asked to see it",
     "below_thresholds": "Nothing to review",
     "superseded": "A newer decision replaces it",
     "deleted": "The comment was deleted",
@@ -115,7 +124,12 @@ class Decision(_Record, frozen=True):
     evidence: Evidence | str | None = Field(
         None, description="What about the parent explains `scores.in_context`."
     )
+    rule: str | None = Field(
+        None, description="The policy's rule that asks for its review, or that exempts it."
+    )
+    pile_on: str | None = Field(None, description="Shared by the posts of one pile-on.")
     model: str
+    models: tuple[str, ...] = Field((), description="Each model that scored it, `model` first.")
     policy: str | None = Field(None, description="Names the policy whose rules gave the route.")
     community: str | None = None
     language: str | None = Field(
@@ -132,6 +146,9 @@ class Decision(_Record, frozen=True):
     text_digest: str | None = Field(None, description="Changes only when the post's text does.")
     watchlist: tuple[str, ...] = Field((), description="The watchlist's entries that it holds.")
     reports: int = Field(0, description="How many times users have reported it.")
+    report_reasons: tuple[str, ...] = Field((), description="The first few that reporters gave.")
+    appeals: int = Field(0, description="How many times its author has appealed.")
+    appeal_reason: str | None = Field(None, description="What the latest appeal says.")
     metadata: dict[str, Any]
     scores: Scores
     spans: tuple[tuple[int, int], ...] = Field(
@@ -166,6 +183,10 @@ class Decision(_Record, frozen=True):
 def why(decision: Decision) -> str:
     """The reason and its evidence, for people. A name from a later release is shown as it is."""
     sentences = [REASONS_IN_WORDS.get(decision.reason, decision.reason)]
+    if decision.rule:
+        verb = "Exempt by" if decision.route == "allow" else "It fits"
+        said = [f"{verb} the rule “{decision.rule}”"]
+        sentences = said if decision.reason == "rule" else sentences + said
     if decision.evidence:
         sentences.append(EVIDENCE_IN_WORDS.get(decision.evidence, decision.evidence))
     if not decision.understood and decision.reason != "unsupported_language":

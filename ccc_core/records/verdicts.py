@@ -12,6 +12,13 @@ from ccc_core.records.decisions import Decision, Route
 Rating = Literal["harmless", "toxic"]
 
 
+class SiteRule(BaseModel, frozen=True, extra="forbid"):
+    """One of the rules that a site gives its users."""
+
+    name: str = Field(min_length=1, max_length=200)
+    url: str | None = Field(None, max_length=500, pattern=r"^https?://\S+$")
+
+
 class Subject(BaseModel, frozen=True, hide_input_in_errors=True):
     """How the forum knows a post. What its events did not say is null."""
 
@@ -44,11 +51,16 @@ class Verdict(Subject, frozen=True):
     verdict_alone: Rating | None = Field(
         None, description="In a two-step rating: the one given before the thread was shown."
     )
+    broken_rule: SiteRule | None = Field(
+        None, description="With `toxic`: the site's rule that the moderator picked."
+    )
+    lock_thread: bool = Field(False, description="The moderator asks to lock its thread.")
     moderator: str | None = Field(None, description="Null when the console has no login.")
     judged_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     route: Route = Field(description="The decision's. `allow` is a reply from the random sample.")
     model: str = Field(description="The decision's.")
     reason: str | None = Field(None, description="The decision's.")
+    rule: str | None = Field(None, description="The decision's.")
     waited_seconds: float | None = Field(None, description="From the flag to its first verdict.")
     sample_weight: float | None = Field(
         None, description="For a reply from the random sample: how many it stands for."
@@ -63,7 +75,6 @@ class Verdict(Subject, frozen=True):
         alone: Rating | None = None,
     ) -> Self:
         shared = {"decision_id", "comment_id", "thread_id", "text_digest", "route", "model"}
-        about = decision.model_dump(include={*shared, "reason", "sample_weight"}) | dict(
-            Subject.of(decision)
-        )
+        about = decision.model_dump(include={*shared, "reason", "rule", "sample_weight"})
+        about |= dict(Subject.of(decision))
         return cls(**about, verdict=verdict, verdict_alone=alone, moderator=moderator)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ccc_core.errors import BadRecord
-from ccc_core.model.scores import Reading, Scorer
+from ccc_core.model.scores import Reading, Scorer, Scores
 from ccc_core.perspective import Perspective, Question
-from ccc_core.records.decisions import Decision, Withdrawal, fingerprint
-from ccc_core.routing.policy import Circumstances, Policy
+from ccc_core.records.decisions import Decision, PerspectiveScores, Withdrawal, fingerprint
+from ccc_core.routing.policy import Circumstances, Policy, Rules
 from ccc_core.routing.reading import Models, Passage, ThreadReading
 from ccc_core.text.watchlist import words
 from ccc_core.threads.case import Case
@@ -16,6 +17,34 @@ from ccc_core.threads.join import Step
 Outcome = Decision | Withdrawal | BadRecord
 
 _WORDS_OF_AN_ANSWER = 3
+
+
+class Signs(NamedTuple):
+    """What the rest of its thread says about a post."""
+
+    heat: float | None = None
+    heating: bool = False
+    pile_on: str | None = None
+
+
+class Scored(NamedTuple):
+    case: Case
+    reading: ThreadReading
+    decision: Decision
+    """As it would be with no `Signs`."""
+    pipeline: "Pipeline"
+
+    @property
+    def rules(self) -> Rules:
+        return self.pipeline.policy.rules_for(self.case.comment.community)
+
+    def given(self, signs: Signs) -> Decision:
+        if signs.heating or signs.pile_on or self.rules.reads_heat:
+            return self.pipeline.route(self.case, self.reading, self.decision.perspective, signs)
+        return self.decision.model_copy(update={"scores": _with_heat(self.reading, signs)})
+
+
+ScoredStep = Scored | Withdrawal | BadRecord
 
 
 @dataclass(frozen=True)
@@ -29,27 +58,31 @@ class Pipeline:
     multilingual: Scorer | None = None
 
     def decide(self, steps: Sequence[Step]) -> list[Outcome]:
-        """One outcome for each step, in order. Raises `CccError` if a scorer is broken."""
-        # All are scored first, since the model drives other code out of the processor's cache.
+        """For posts that are judged with no memory of their threads, and so have no `Signs`."""
+        return [each.decision if isinstance(each, Scored) else each for each in self.score(steps)]
+
+    def score(self, steps: Sequence[Step]) -> list[ScoredStep]:
+        """One for each step, in order. Raises `CccError` if a scorer is broken."""
+        # All are read first, since the model drives other code out of the processor's cache.
         readings = iter([self.read(step) for step in steps if isinstance(step, Case)])
-        outcomes: list[Outcome] = []
-        decided = []
+        scored: list[ScoredStep] = []
         for step in steps:
             if not isinstance(step, Case):
-                outcomes.append(step)
+                scored.append(step)
             elif isinstance(reading := next(readings), BadRecord):
-                outcomes.append(reading)
+                scored.append(reading)
             else:
-                decision = self.route(step, reading)
-                decided.append((len(outcomes), step, reading, decision))
-                outcomes.append(decision)
-        if self.perspective:
-            opinions = self.perspective.scores([_question(case, d) for _, case, _, d in decided])
-            for (place, case, reading, decision), opinion in zip(decided, opinions, strict=True):
-                if self.perspective_decides and opinion.alone is not None:
-                    decision = self.route(case, reading, opinion.alone)
-                outcomes[place] = decision.model_copy(update={"perspective": opinion})
-        return outcomes
+                scored.append(Scored(step, reading, self.route(step, reading), self))
+        return self._with_opinions(scored, self.perspective) if self.perspective else scored
+
+    def _with_opinions(self, steps: list[ScoredStep], asked: Perspective) -> list[ScoredStep]:
+        posts = [each for each in steps if isinstance(each, Scored)]
+        opinions = iter(asked.scores([_question(each.case, each.decision) for each in posts]))
+
+        def heard(post: Scored) -> Scored:
+            return post._replace(decision=self.route(post.case, post.reading, next(opinions)))
+
+        return [heard(each) if isinstance(each, Scored) else each for each in steps]
 
     def models_for(self, thread_id: str) -> Models:
         return Models(self.scorer_for_thread(thread_id), self.multilingual)
@@ -66,9 +99,13 @@ class Pipeline:
             return BadRecord("scorer_failed", cause)
 
     def route(
-        self, case: Case, reading: ThreadReading, second_opinion: float | None = None
+        self,
+        case: Case,
+        reading: ThreadReading,
+        opinion: PerspectiveScores | None = None,
+        signs: Signs = Signs(),  # noqa: B008
     ) -> Decision:
-        comment, (own, quote, scorer, understood) = case.comment, reading
+        comment, own, quote, scorer = case.comment, reading.own, reading.quote, reading.scorer
         rules = self.policy.rules_for(comment.community)
         watched = rules.watched(case.searchable) if rules.watchlist else ()
         route, reason = rules.route(
@@ -78,17 +115,23 @@ class Pipeline:
             quote_toxicity=bare_quote(case, reading),
             given=Circumstances(
                 evidence=own.evidence,
-                second_opinion=second_opinion,
+                second_opinion=opinion.alone if opinion and self.perspective_decides else None,
                 cut=own.cut or bool(quote and quote.cut),
+                appealed=bool(comment.appeals),
                 reported=bool(comment.reports),
+                requested=comment.requested,
                 watched=bool(watched),
-                understood=understood,
+                understood=reading.understood,
+                piles_on=signs.pile_on is not None,
+                heating=signs.heating,
             ),
         )
         version = comment.version.written_at, comment.text, *(comment.changed_at or ())
-        reports = [comment.reports] if comment.reports else []
+        causes = comment.reports, *comment.appeals[-1:], comment.requested, signs.pile_on
         return Decision(
-            decision_id=fingerprint(comment.id, version, route, scorer.name, case.status, *reports),
+            decision_id=fingerprint(
+                comment.id, version, route, scorer.name, case.status, *filter(None, causes)
+            ),
             revision=case.revision,
             comment_id=comment.id,
             thread_id=comment.thread_id,
@@ -96,24 +139,35 @@ class Pipeline:
             id_scope=comment.id_scope,
             route=route,
             reason=reason,
+            pile_on=signs.pile_on,
             evidence=own.evidence,
             model=scorer.name,
+            models=reading.models,
             policy=self.policy.name,
             community=comment.community,
             language=case.language.code,
-            understood=understood,
+            understood=reading.understood,
             text=case.post.whole,
             links=case.links,
             written_at=comment.version.written_at,
             text_digest=case.text_digest,
             watchlist=watched,
             reports=comment.reports,
+            report_reasons=comment.report_reasons,
+            appeals=len(comment.appeals),
+            appeal_reason=comment.appeal_reason,
             metadata=comment.metadata,
-            scores=own.scores,
+            scores=_with_heat(reading, signs),
             spans=case.post.in_whole(own.spans),
             quote_toxicity=quote.scores.toxicity if quote else None,
+            perspective=opinion,
             context=case.context,
         )
+
+
+def _with_heat(reading: ThreadReading, signs: Signs) -> Scores:
+    scores = reading.own.scores
+    return scores if signs.heat is None else scores.model_copy(update={"heat": signs.heat})
 
 
 def bare_quote(case: Case, reading: ThreadReading) -> float | None:

@@ -5,8 +5,10 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
+from ccc_core import limits
 from ccc_core.model.scores import MITIGATING, Scorer, Scores
 from ccc_core.records.decisions import Reason, Route, fingerprint
+from ccc_core.records.verdicts import SiteRule
 from ccc_core.routing.table import Findings, look_up
 from ccc_core.text.watchlist import Watchlist, words
 
@@ -43,9 +45,13 @@ class Circumstances(NamedTuple):
     second_opinion: float | None = None
     """Another scorer's toxicity, which takes the place of the post's own scores."""
     cut: bool = False
+    appealed: bool = False
     reported: bool = False
+    requested: bool = False
     watched: bool = False
     understood: bool = True
+    piles_on: bool = False
+    heating: bool = False
 
 
 class Rules(BaseModel, extra="forbid"):
@@ -73,8 +79,15 @@ class Rules(BaseModel, extra="forbid"):
     self_harm_threshold: Threshold | None = 0.5
     sexual_threshold: Threshold | None = None
     spam_threshold: Threshold | None = None
+    heat_threshold: Threshold | None = None
+    pile_on_threshold: Threshold = 0.2
+    pile_on_authors: int = Field(3, ge=0, le=limits.PILE_ON_POSTS)
+    pile_on_minutes: float = Field(60, gt=0, le=7 * 24 * 60)
     watchlist: tuple[Entry, ...] = ()
     review_unsupported_language: bool = False
+    site_rules: tuple[SiteRule, ...] = Field(
+        (), max_length=9, description="What a moderator picks from, each with a digit's key."
+    )
 
     @model_validator(mode="after")
     def _one_line_replaces_the_other(self) -> Self:
@@ -107,17 +120,26 @@ class Rules(BaseModel, extra="forbid"):
             has_budget=self.review_budget > 0,
             at_risk=self._has(scores, "self_harm"),
             too_long=given.cut,
+            piles_on=given.piles_on,
             abusive=alone or by_kind or (in_context and routes_on_abuse),
             parent_condemns=not alone and in_context and move >= _REAL_MOVE,
             parent_excuses=alone and not by_kind and self._is_excused(scores),
             sexual=self._has(scores, "sexual"),
             spam=self._has(scores, "spam"),
             bare_abusive_quote=_reaches(quote_toxicity, self._line),
+            appealed=given.appealed,
             reported=given.reported,
+            requested=given.requested,
             watched=given.watched,
             unread=self.review_unsupported_language and not given.understood,
+            heating=given.heating,
         )
         return look_up(findings)
+
+    @property
+    def reads_heat(self) -> bool:
+        """Whether a route may depend on `heat` other than through `heat_threshold`."""
+        return False
 
     def watched(self, text: str) -> tuple[str, ...]:
         """The watchlist's entries that the text holds."""
@@ -189,7 +211,9 @@ class Policy(Rules):
     def _merged(self) -> dict[str, Rules]:
         defaults = {name: getattr(self, name) for name in Rules.model_fields}
         return {
-            name: Rules.model_construct(**defaults | own.model_dump(exclude_unset=True))
+            name: Rules.model_construct(
+                **defaults | {key: getattr(own, key) for key in own.model_fields_set}
+            )
             for name, own in self._listed.items()
         }
 

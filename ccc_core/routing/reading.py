@@ -21,6 +21,8 @@ class ThreadReading(NamedTuple):
     scorer: Scorer
     """The one that read those words."""
     understood: bool
+    models: tuple[str, ...] = ()
+    """The names of all that read it, that one first."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Models:
             quote=self.read(quoted, None, community) if quoted else None,
             scorer=self.for_languages(language),
             understood=self.understands(language),
+            models=(self.for_languages(language).name,),
         )
 
 

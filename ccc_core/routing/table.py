@@ -19,15 +19,19 @@ class Findings(NamedTuple):
     has_budget: bool
     at_risk: bool
     too_long: bool
+    piles_on: bool
     abusive: bool
     parent_condemns: bool
     parent_excuses: bool
     sexual: bool
     spam: bool
     bare_abusive_quote: bool
+    appealed: bool
     reported: bool
+    requested: bool
     watched: bool
     unread: bool
+    heating: bool
 
 
 class Row(NamedTuple):
@@ -39,15 +43,19 @@ class Row(NamedTuple):
 TABLE = (
     Row("self_harm", lambda post: post.at_risk, "never"),
     Row("too_long", lambda post: post.too_long, "never"),
+    Row("pile_on", lambda post: post.piles_on, "always"),
     Row("may_be_harmful_in_context", lambda post: post.parent_condemns, "with_any_budget"),
     Row("may_be_harmless_in_context", lambda post: post.parent_excuses, "with_any_budget"),
     Row("toxic", lambda post: post.abusive, "within_budget"),
     Row("sexual", lambda post: post.sexual, "within_budget"),
     Row("spam", lambda post: post.spam, "within_budget"),
     Row("toxic_quote", lambda post: post.bare_abusive_quote, "within_budget"),
+    Row("appeal", lambda post: post.appealed, "always"),
     Row("reported", lambda post: post.reported, "always"),
+    Row("requested", lambda post: post.requested, "always"),
     Row("watchlist", lambda post: post.watched, "within_budget"),
     Row("unsupported_language", lambda post: post.unread, "within_budget"),
+    Row("thread_heating", lambda post: post.heating, "always"),
     Row("context_sensitive", lambda post: post.within_budget, "always"),
 )
 

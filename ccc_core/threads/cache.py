@@ -101,6 +101,12 @@ class Comment(_Life, frozen=True):
     reports: int = 0
     reporters: tuple[str, ...] = ()
     """Their fingerprints, so that none counts twice."""
+    report_reasons: tuple[str, ...] = ()
+    appeals: tuple[str, ...] = ()
+    """Their fingerprints too."""
+    appeal_reason: str | None = None
+    requested: bool = False
+    """A moderator has asked to see it."""
     id_scope: str | None = None
     """Its site, which its ids have in front unless it is `CCC_SITE`."""
     parent_seen: SeenParent | None = None

@@ -13,7 +13,7 @@ from ccc_core.threads.ancestors import Excerpt, find_ancestors
 from ccc_core.threads.cache import Cache, Comment, SeenParent
 from ccc_core.threads.naming import thread_of
 
-Occasion = Literal["new", "again", "parent_came", "reported", "ancestor_erased"]
+Occasion = Literal["new", "again", "parent_came", "recalled", "ancestor_erased"]
 
 
 @dataclass(frozen=True)

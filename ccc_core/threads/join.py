@@ -7,13 +7,14 @@ passed over only in favour of one whose records are out, or are all sent again o
 from ccc_core import limits
 from ccc_core.errors import BadRecord
 from ccc_core.events.envelope import Arrival
+from ccc_core.events.event import COMPLAINTS
 from ccc_core.records.decisions import Withdrawal
 from ccc_core.threads import erasure, truncation
 from ccc_core.threads.cache import Cache, Comment, Post, Waiting
 from ccc_core.threads.case import Case
+from ccc_core.threads.complaints import complain
 from ccc_core.threads.copies import put_listed, take_copies
 from ccc_core.threads.erased import as_it_stands
-from ccc_core.threads.reports import report
 from ccc_core.threads.sites import with_unique_ids
 from ccc_core.threads.versions import delete, put_for_deciding, store
 
@@ -39,8 +40,8 @@ def join(cache: Cache, arrival: Arrival, revision: int) -> list[Step]:
 
 
 def _apply(cache: Cache, arrival: Arrival, revision: int, lift: int) -> list[Step]:
-    if arrival.event.action == "report":
-        return [*report(cache, arrival, revision)]
+    if arrival.event.action in COMPLAINTS:
+        return [*complain(cache, arrival, revision)]
     held = cache.comment(arrival.event.id)
     if arrival.event.action == "delete":
         return [

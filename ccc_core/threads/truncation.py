@@ -31,7 +31,7 @@ def truncate(
         is_replay = (
             isinstance(held, Tombstone) and (held.void_before, held.void_log) == source.place
         )
-        if is_replay or _came_before(held, source.place):
+        if is_replay or came_before(held, source.place):
             withdrawals += _delete(cache, comment_id, source, offset, silent=truncation.silent)
         elif isinstance(held, Comment) and held.parent_seen and copied_before(held, source.place):
             put_without_copy(cache, held)  # Its parent's list may have had no room for it.
@@ -48,7 +48,7 @@ def settle(cache: Cache, arrival: Arrival, truncation: Truncated, offset: int) -
     held, place = cache.comment(arrival.event.id), truncation.place
     # After a crash a void event's decision may be out, although the cache never got the comment.
     is_due = is_void(arrival, truncation) and not (held and held.has_outlived(place))
-    if not (_came_before(held, place) or (is_due and not isinstance(held, Comment))):
+    if not (came_before(held, place) or (is_due and not isinstance(held, Comment))):
         return []
     topic, _, partition = (place.log or "").rpartition("/")
     timestamp_ms, at = place.position
@@ -56,7 +56,7 @@ def settle(cache: Cache, arrival: Arrival, truncation: Truncated, offset: int) -
     return _delete(cache, arrival.event.id, source, offset, silent=False)
 
 
-def _came_before(held: Held, place: Place) -> bool:
+def came_before(held: Held, place: Place) -> bool:
     return (
         isinstance(held, Comment)
         and held.version.place.precedes(place)
@@ -71,6 +71,6 @@ def _delete(
     held = cache.comment(comment_id)
     for reply in listed_replies(cache, held) if held else ():
         # Earlier replies go whole, in their own turn.
-        if reply.parent_seen and not _came_before(reply, source.place):
+        if reply.parent_seen and not came_before(reply, source.place):
             put_without_copy(cache, reply)
     return delete(cache, arrival, held, offset)

@@ -14,6 +14,7 @@ Held = Comment | Tombstone | None
 
 # Leaves room below 2**53, past which JavaScript's numbers are not exact.
 _HIGHEST_LIFT = 2**52
+_THROUGH_EDITS = "reports", "reporters", "report_reasons", "appeals", "appeal_reason", "requested"
 
 
 def store(
@@ -111,9 +112,8 @@ def _as_comment(arrival: Arrival, held: Held, site: str | None) -> Comment:
         community=event.community or (live.community if live else None),
         language=event.language or (live.language if live and live.text == event.text else None),
         authors_above=live.authors_above if live else None,
-        reports=live.reports if live else 0,
-        reporters=live.reporters if live else (),
         id_scope=site,
+        **({name: getattr(live, name) for name in _THROUGH_EDITS} if live else {}),
     )
     if not live or live.parent_id != comment.parent_id:
         return comment

@@ -10,7 +10,7 @@ from aiokafka.partitioner import DefaultPartitioner
 from aiokafka.structs import RecordMetadata
 
 from ccc_core import limits
-from ccc_core.events.envelope import Arrival, Truncation
+from ccc_core.events.envelope import Arrival, Recall, Truncation
 from ccc_core.events.parsing import Headers
 from ccc_core.records import DeadLetter
 from ccc_core.records.actions import Action
@@ -79,9 +79,9 @@ def to_thread(arrival: Arrival, names: Names, partitions: int) -> list[Outgoing]
 
 
 def to_partitions(
-    record: Arrival | Truncation, names: Names, numbers: Iterable[int]
+    record: Arrival | Recall | Truncation, names: Names, numbers: Iterable[int]
 ) -> list[Outgoing]:
-    """For what goes through the whole cache of these partitions."""
+    """For what has no thread to be keyed by, or stays in the partition that it came from."""
     value = record.model_dump_json().encode()
     return [Outgoing(names.by_thread, None, value, number) for number in numbers]
 

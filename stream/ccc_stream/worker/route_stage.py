@@ -8,10 +8,10 @@ from functools import partial
 from typing import cast
 
 from faust.types import Message
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from ccc_core.errors import BadRecord, CccError
-from ccc_core.events.envelope import Arrival, Truncation
+from ccc_core.events.envelope import Arrival, Recall, Truncation
 from ccc_core.events.event import ERASURES
 from ccc_core.events.parsing import refusal
 from ccc_core.records import DeadLetter, Decision
@@ -19,6 +19,7 @@ from ccc_core.routing.destinations import address
 from ccc_core.routing.pipeline import Outcome, Pipeline
 from ccc_core.threads.cache import Cache, Expiry, comment_ids, comment_key
 from ccc_core.threads.case import Case
+from ccc_core.threads.complaints import recall
 from ccc_core.threads.copies import forget_parents, has_unlisted_replies, take_unlisted_copies
 from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import join
@@ -37,6 +38,7 @@ from ccc_stream.worker.scheduler import Round
 TRUNCATION_PAGE = 200
 # Of the entries that an erasure searches in one go, it parses few.
 ERASURE_PAGE, ERASURE_MATCHES = 2_000, 100
+_ORDER: TypeAdapter[Recall | Truncation] = TypeAdapter(Recall | Truncation)
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,11 @@ class RouteStage:
         try:
             arrival = Arrival.model_validate_json(message.value or b"")
         except ValidationError as error:
-            if truncation := _as_truncation(message):
-                return self._truncate(truncation, message, table)
-            return _unreadable(message, error)
+            if (order := _as_order(message)) is None:
+                return _unreadable(message, error)
+            if isinstance(order, Recall):
+                return self._recall(order, message, table)
+            return self._truncate(order, message, table)
         parcel = Parcel(partial(_dead_letter, arrival))
         store = table.partition(message.partition, parcel.records)
         cache, is_erasure = Cache(store, self.expiry, self.site), arrival.event.action in ERASURES
@@ -87,6 +91,12 @@ class RouteStage:
             if stopped_at:
                 rest = arrival.model_copy(update={"after": stopped_at})
                 parcel.records += to_partitions(rest, self.names, [message.partition])
+        return parcel
+
+    def _recall(self, call: Recall, message: Message, table: CacheTable) -> Parcel:
+        parcel = Parcel(_letter_about(message))
+        cache = Cache(table.partition(message.partition, parcel.records), self.expiry, self.site)
+        parcel.steps = recall(cache, call, message.offset)
         return parcel
 
     def _truncate(self, truncation: Truncation, message: Message, table: CacheTable) -> Parcel:
@@ -146,9 +156,9 @@ def _dead_letter(arrival: Arrival, failure: BadRecord) -> DeadLetter:
     return DeadLetter.of(failure, arrival.source, original).model_copy(update={"parsed": True})
 
 
-def _as_truncation(message: Message) -> Truncation | None:
+def _as_order(message: Message) -> Recall | Truncation | None:
     with suppress(ValidationError):
-        return Truncation.model_validate_json(message.value or b"")
+        return _ORDER.validate_json(message.value or b"")
     return None
 
 

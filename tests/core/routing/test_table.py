@@ -12,15 +12,19 @@ POST, THREAD = "review_post", "review_thread"
 ROWS = [
     ("at_risk", "self_harm", POST, POST, POST),
     ("too_long", "too_long", POST, POST, POST),
+    ("piles_on", "pile_on", THREAD, THREAD, THREAD),
     ("parent_condemns", "may_be_harmful_in_context", POST, THREAD, THREAD),
     ("parent_excuses", "may_be_harmless_in_context", POST, THREAD, THREAD),
     ("abusive", "toxic", POST, POST, THREAD),
     ("sexual", "sexual", POST, POST, THREAD),
     ("spam", "spam", POST, POST, THREAD),
     ("bare_abusive_quote", "toxic_quote", POST, POST, THREAD),
+    ("appealed", "appeal", THREAD, THREAD, THREAD),
     ("reported", "reported", THREAD, THREAD, THREAD),
+    ("requested", "requested", THREAD, THREAD, THREAD),
     ("watched", "watchlist", POST, POST, THREAD),
     ("unread", "unsupported_language", POST, POST, THREAD),
+    ("heating", "thread_heating", THREAD, THREAD, THREAD),
     ("within_budget", "context_sensitive", THREAD, THREAD, THREAD),
 ]
 REASONS = [*(row.reason for row in TABLE), "below_thresholds"]

@@ -25,7 +25,7 @@ def application(
 ) -> web.Application:
     render, logins = Renderer(db, broker_is_up), Logins(settings)
     lists, posts = Lists(db, render), PostPages(db, render)
-    lead, people, actions = LeadPages(db, render), People(logins, render), Actions(db)
+    lead, people, actions = LeadPages(db, render), People(logins, render, db), Actions(db)
     learner = Learner(db, settings.require_registry()) if settings.registry else None
     model = ModelPage(db, render, learner)
     guard = Guard(settings, logins, people.ask_to_sign_in)
@@ -51,11 +51,7 @@ def application(
             web.get("/model", for_admins(model.show)),
             web.post("/model/learn", for_admins(model.learn)),
             web.post("/model/rollout", for_admins(model.roll_out)),
-            web.get("/people", for_admins(people.everyone)),
-            web.post("/people", for_admins(people.save)),
-            web.get("/sign-in", people.ask_to_sign_in),
-            web.post("/sign-in", people.sign_in),
-            web.post("/sign-out", people.sign_out),
+            *people.routes(),
             *health_routes(),
             web.static("/static", Path(__file__).with_name("static")),
         ]

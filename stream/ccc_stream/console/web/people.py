@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from ccc_core.errors import CccError
+from ccc_stream.console.store.database import Database
 from ccc_stream.console.web.forms import PersonForm, SignInForm
-from ccc_stream.console.web.guard import set_cookie
+from ccc_stream.console.web.guard import for_admins, set_cookie
 from ccc_stream.console.web.guesses import TooManyGuesses
 from ccc_stream.console.web.logins import SESSION_COOKIE, Logins
 from ccc_stream.console.web.rendering import Renderer
@@ -17,6 +18,16 @@ from ccc_stream.console.web.rendering import Renderer
 class People:
     logins: Logins
     render: Renderer
+    db: Database
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/people", for_admins(self.everyone)),
+            web.post("/people", for_admins(self.save)),
+            web.get("/sign-in", self.ask_to_sign_in),
+            web.post("/sign-in", self.sign_in),
+            web.post("/sign-out", self.sign_out),
+        ]
 
     async def ask_to_sign_in(self, request: web.Request) -> web.Response:
         is_asked_for = request.path == "/sign-in"

@@ -1,22 +1,19 @@
 """What addresses and forms may say."""
 
-import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from aiohttp import web
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from yarl import URL
 
 from ccc_core.errors import explain
 from ccc_core.records.verdicts import Rating
-from ccc_stream.console.accounts import Role
 from ccc_stream.console.store import queue
 from ccc_stream.console.store.assignments import Answer, Step
 
 LONGEST_QUERY = 500
 LONGEST_NOTE = 2_000
-_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 Community = Annotated[str, AfterValidator(str.casefold)]
 
@@ -109,20 +106,3 @@ class RolloutForm(Fields, frozen=True):
     version: str
     seen: int
     """How many changes the registry had."""
-
-
-class SignInForm(Fields, frozen=True):
-    name: str
-    password: str
-    back: str = "/"
-
-    @field_validator("back")
-    @classmethod
-    def _on_this_site(cls, back: str) -> str:
-        return back if _OWN_PATH.fullmatch(back) else "/"
-
-
-class PersonForm(Fields, frozen=True):
-    name: str
-    role: Role | Literal["removed"]
-    password: str = ""

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from ccc_core.errors import CccError
 from ccc_stream.console.store.database import Database
-from ccc_stream.console.web.forms import PersonForm, SignInForm
+from ccc_stream.console.web.account_forms import PersonForm, SignInForm
 from ccc_stream.console.web.guard import for_admins, set_cookie
 from ccc_stream.console.web.guesses import TooManyGuesses
 from ccc_stream.console.web.logins import SESSION_COOKIE, Logins

@@ -5,9 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from ccc_core.records.verdicts import Rating, Subject
+from ccc_core.records.verdicts import Rating, SiteRule, Subject
 
 Kind = Literal["hide", "restore", "keep"]
+Flagger = Literal["model", "rule", "user", "moderator"]
 Outcome = Literal["delivered", "refused", "outdated", "replay"]
 
 
@@ -26,6 +27,19 @@ class Action(Subject, frozen=True):
     verdict_id: str | None = Field(description="Null when a hold begins or ends by itself.")
     verdict: Rating | Literal["retracted"] | None
     moderator: str | None = None
+    broken_rule: SiteRule | None = Field(None, description="The one that the moderator picked.")
+    reason: str | None = Field(None, description="The decision's: why the post went to review.")
+    rule: str | None = Field(None, description="The policy's rule that the decision names.")
+    flagged_by: Flagger | None = Field(
+        None, description="What sent the post to review. `rule` includes the watchlist."
+    )
+    decided_by: Literal["model", "moderator"] | None = Field(
+        None, description="`model` when a hold begins or ends by itself."
+    )
+    author_upheld: int | None = Field(
+        None, description="How many of its author's posts stand judged toxic. Null with no author."
+    )
+    lock_thread: bool = Field(False, description="The moderator asks to close the thread as well.")
     caused_at: datetime
     outcome: Outcome | None = Field(
         None, description="Only on the topic. `replay` asks for a refused action to be sent again."

@@ -47,6 +47,12 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
+def _hashed(password: str | None) -> str | None:
+    if password is not None and len(password) < SHORTEST_PASSWORD:
+        raise CccError(f"a password needs {SHORTEST_PASSWORD} characters or more")
+    return password and PasswordHasher().hash(password)
+
+
 class Accounts:
     """Opens the file for each call, so that `ccc accounts` works beside a running console."""
 
@@ -61,22 +67,25 @@ class Accounts:
         return Account(*rows[0]) if rows else None
 
     def save(self, name: str, role: Role, password: str | None) -> None:
-        """With no password, an account keeps the one that it has."""
+        """Makes a new account. With no password, only a proxy can sign its person in."""
         if (
             not (0 < len(name := name.strip()) <= LONGEST_NAME and name.isprintable())
             or ":" in name
         ):
             raise CccError(f"a name needs 1 to {LONGEST_NAME} printable characters, and no colon")
-        if password is not None and len(password) < SHORTEST_PASSWORD:
-            raise CccError(f"a password needs {SHORTEST_PASSWORD} characters or more")
-        hashed = password and PasswordHasher().hash(password)
+        row = key_of(name), name, role, _hashed(password)
         with self._changing() as db:
-            db.execute(
-                """INSERT INTO accounts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
-                SET role = excluded.role,
-                password_hash = coalesce(excluded.password_hash, password_hash)""",
-                [key_of(name), name, role, hashed],
-            )
+            if not db.execute("INSERT OR IGNORE INTO accounts VALUES (?, ?, ?, ?)", row).rowcount:
+                raise CccError(f"there is already an account {name!r}")
+
+    def change(self, name: str, *, role: Role | None = None, password: str | None = None) -> None:
+        """What is not given stays as it is."""
+        query = """UPDATE accounts
+            SET role = coalesce(?, role), password_hash = coalesce(?, password_hash) WHERE key = ?"""
+        values = role, _hashed(password), key_of(name)
+        with self._changing() as db:
+            if not db.execute(query, values).rowcount:
+                raise CccError(f"there is no account {name!r}")
 
     def remove(self, name: str) -> None:
         with self._changing() as db:

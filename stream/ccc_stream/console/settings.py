@@ -44,8 +44,8 @@ class ConsoleSettings(ConsoleFileSettings, TopicSettings, RegistrySettings):
     )
     console_password: SecretStr | None = Field(
         None,
-        description="One password for HTTP Basic login, of 12 characters or more. The user name "
-        "goes into verdicts.",
+        description="One password for everyone, of 12 characters or more. The name that each "
+        "signs in with goes into verdicts.",
     )
     console_password_file: FilePath | None = Field(None, description="Holds the login's password.")
     console_user_header: str | None = Field(

@@ -1,11 +1,13 @@
+import asyncio
 import time
+import urllib.request
 
 import pytest
 
 from ccc_stream.console.accounts import Accounts
 from ccc_stream.console.web.guesses import FOR_A_NAME, FROM_AN_ADDRESS, WINDOW_SECONDS
 from tests.stream.console.records import decision
-from tests.stream.console.test_safety import PASSWORD, login
+from tests.stream.console.test_safety import MARKUP, PASSWORD, login
 from tests.support import ccc, one_line_error
 
 OWN = "a password of one's own"
@@ -50,14 +52,64 @@ def test_only_an_admin_sees_figures_exports_and_people(console):
     token = bob.page.keys["r"][1]
     assert bob.request("/people", token | {"name": "Bob", "role": "admin"}).status == 403
 
-    assert "no admin" in ann.open("/people").send("save", name="Ann", role="moderator").text
-    ann.send("save", name="Bob", role="admin", password="")
+    for path in ("/people/account?name=Ann", "/people/remove?name=Ann"):
+        assert bob.request(path).status == bob.request(path, token).status == 403
+
+
+def test_a_change_to_an_account_holds_at_once(console):
+    ann, bob = sign_in(with_accounts(console), "Ann"), sign_in(console, "Bob")
+    assert "no admin" in ann.open("/people/account?name=Ann").send("role", role="moderator").text
+    assert "no admin" in ann.open("/people/remove?name=Ann").send("remove").text
+    ann.open("/people/account?name=Bob").send("role", role="admin")
     assert bob.request("/stats").status == 200
-    ann.send("save", name="Bob", role="admin", password=PASSWORD)
+    ann.open("/people/account?name=Bob").send("password", password=PASSWORD)
     assert bob.request("/").status == 401
     bob = sign_in(console, "Bob", PASSWORD)
-    ann.send("removed", name="Bob")
+    assert bob.request("/stats").status == 200
+    removal = ann.open("/people/remove?name=Bob").page.keys["remove"]
+    assert "is removed" in ann.request(*removal).text
+    assert "no longer exists" in ann.request(*removal).text
     assert bob.request("/").status == 401
+
+
+def test_guesses_at_one_s_own_password_are_limited_too(console):
+    bob = sign_in(with_accounts(console), "Bob").open("/password")
+    new = {"new_password": PASSWORD, "repeated_password": PASSWORD}
+    tries = [bob.send("change", current_password="wrong", **new) for _ in range(FOR_A_NAME + 1)]
+    assert [page.status for page in tries] == [400] * FOR_A_NAME + [429]
+    assert console.accounts.verify("Bob", OWN)
+
+
+def test_a_form_waits_through_signing_in_without_its_password(console):
+    ann = sign_in(with_accounts(console), "Ann", path="/people")
+    action, fields = ann.page.keys["add"]
+    fields |= {"name": MARKUP, "role": "admin", "password": PASSWORD}
+    console.accounts.close_session(ann.cookie("ccc_session"))
+    assert ann.request(action, fields, headers={"Origin": "http://127.0.0.1:1"}).status == 403
+
+    pages = [ann.send("add", **fields)]
+    pages += [ann.send("sign-in", name="Ann", password=each) for each in ("wrong", OWN)]
+    assert [page.status for page in pages] == [401, 401, 200]
+    assert all(MARKUP in page.text and PASSWORD not in page.source for page in pages)
+    assert console.accounts.find(MARKUP) is None
+    ann.send("send", password=PASSWORD)
+    assert console.accounts.find(MARKUP).role == "admin"
+
+
+def test_a_script_is_asked_for_the_shared_password_by_basic(start_console, runner):
+    url = f"http://127.0.0.1:{start_console(console_password=PASSWORD).port}/verdicts.csv"
+    passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()
+    passwords.add_password(None, url, "nightly export", PASSWORD)
+    opener = urllib.request.build_opener(urllib.request.HTTPBasicAuthHandler(passwords))
+    with runner.run(asyncio.to_thread(opener.open, url)) as reply:
+        assert reply.headers.get_content_type() == "text/csv"
+
+
+def test_signing_out_holds_against_a_basic_login_that_the_browser_remembers(start_console):
+    browser = start_console(console_password=PASSWORD).moderator(headers=login("night shift"))
+    browser.press("sign-out")
+    assert browser.request("/").status == 401
+    assert "day shift" in browser.send("sign-in", name="day shift", password=PASSWORD).text
 
 
 def test_the_shared_password_works_beside_accounts_and_opens_none_of_them(start_console):
@@ -118,5 +170,16 @@ def test_the_command_works_beside_a_running_console(console):
 
     assert "no admin" in one_line_error(accounts("add", "Bob", stdin=OWN, check=False))
     accounts("add", "Ann", "--admin", stdin=f"{OWN}\r\n")
-    assert accounts("show").stdout.split() == ["admin", "Ann"]
+    again = accounts("add", "ANN", stdin=PASSWORD, check=False)
+    assert "already an account" in one_line_error(again)
     assert sign_in(console, "Ann").page.status == 200
+    accounts("password", "ann", stdin=PASSWORD)
+    assert accounts("show").stdout.split() == ["admin", "Ann"]
+    assert sign_in(console, "Ann", PASSWORD).page.status == 200
+
+
+@pytest.mark.parametrize("words", ["role bob admin", "add bob --admin --no-password"])
+def test_the_command_changes_a_role_and_keeps_the_password(console, words):
+    accounts = with_accounts(console).accounts
+    ccc("accounts", *words.split(), state_dir=console.settings.state_dir)
+    assert accounts.find("Bob") == ("Bob", "admin") and accounts.verify("Bob", OWN)

@@ -17,6 +17,7 @@ from ccc_stream.console.web.logins import Logins, User, same
 from ccc_stream.server import is_loopback
 
 COOKIE = "ccc_browser"
+_FOR_ANYONE = ("/sign-in", "/sign-out")
 _SAFETY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -29,14 +30,23 @@ _SAFETY_HEADERS = {
 
 
 class Visitor(NamedTuple):
-    token: str
-    """A hash of the browser's cookie, which its forms have to repeat."""
+    browser: str
+    """A hash of the browser's cookie."""
     user: User | None
+
+    @property
+    def person(self) -> str:
+        return key_of(self.user.name or "") if self.user else ""
+
+    @property
+    def token(self) -> str:
+        """What a form has to repeat: the browser and the person that its page was made for."""
+        return f"{self.browser}:{self.person}"
 
     def desk(self, db: Database) -> Assignments:
         """It follows the person. With no login, the browser stands for one."""
         name = self.user.name if self.user else None
-        return Assignments(db, f"name:{key_of(name)}" if name else self.token, name)
+        return Assignments(db, f"name:{self.person}" if name else self.browser, name)
 
 
 VISITOR = web.RequestKey("visitor", Visitor)
@@ -85,14 +95,23 @@ class Guard:
         except TooManyGuesses as refusal:
             wait = {"Retry-After": str(refusal.seconds)}
             raise web.HTTPTooManyRequests(text=str(refusal), headers=wait) from None
-        if not visitor.user and request.path != "/sign-in":
+        if not await self._is_for(visitor, request):
             handler = self._ask_to_sign_in
-        elif request.method not in ("GET", "HEAD"):
-            await self._check_origin(request, visitor.token)
         response = await handler(request)
         if cookie != request.cookies.get(COOKIE):
             set_cookie(response, COOKIE, cookie, self._settings)
         return response
+
+    async def _is_for(self, visitor: Visitor, request: web.Request) -> bool:
+        """Whether it may be served in the visitor's name. It raises if it is another site's."""
+        is_for_anyone = request.path in _FOR_ANYONE
+        if request.method in ("GET", "HEAD"):
+            return is_for_anyone or visitor.user is not None
+        self._check_origin(request)
+        if not (visitor.user or is_for_anyone):
+            return False
+        filled_in_by = await _person_in_token(request, visitor.browser)
+        return is_for_anyone or filled_in_by == visitor.person
 
     def _check_host(self, request: web.Request) -> None:
         """A stranger's page can point its own name at our address, but not send another name."""
@@ -103,15 +122,19 @@ class Guard:
                 return
         raise web.HTTPForbidden(text="The console does not know this host. Set CCC_CONSOLE_URL.")
 
-    async def _check_origin(self, request: web.Request, token: str) -> None:
+    def _check_origin(self, request: web.Request) -> None:
         # Another port of this host shares our cookies, so the token alone would not do.
         ours = (None, f"http://{request.host}", str(self._public or f"https://{request.host}"))
         site = request.headers.get("Sec-Fetch-Site", "same-origin")
         if request.headers.get("Origin") not in ours or site != "same-origin":
             raise web.HTTPForbidden(text="This request came from another site.")
-        with suppress(ValueError, LookupError):
-            if same(str((await request.post())["token"]), token):
-                return
-        if COOKIE not in request.cookies:
-            raise web.HTTPForbidden(text="The browser sent no cookie. Allow cookies, and reload.")
-        raise web.HTTPForbidden(text="This form is not this browser's. Reload the page.")
+
+
+async def _person_in_token(request: web.Request, browser: str) -> str:
+    with suppress(ValueError, LookupError):
+        given, _, person = str((await request.post())["token"]).partition(":")
+        if same(given, browser):
+            return person
+    if COOKIE not in request.cookies:
+        raise web.HTTPForbidden(text="The browser sent no cookie. Allow cookies, and reload.")
+    raise web.HTTPForbidden(text="This form is not this browser's. Reload the page.")

@@ -4,7 +4,7 @@ import asyncio
 import hmac
 from base64 import b64decode
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from aiohttp import web
 
@@ -13,13 +13,14 @@ from ccc_stream.console.settings import ConsoleSettings
 from ccc_stream.console.web.guesses import Guesses
 
 SESSION_COOKIE = "ccc_session"
+SIGNED_OUT = "ended"
 
 
 class User(NamedTuple):
     name: str | None
     """None where the console has no login."""
     is_admin: bool
-    has_session: bool = False
+    login: Literal["account", "shared_password", "proxy"] | None = None
 
 
 def same(given: str, expected: str) -> bool:
@@ -41,33 +42,34 @@ class Logins:
 
     async def user(self, request: web.Request) -> User | None:
         if header := self.settings.console_user_header:
-            return self._named(self._from_proxy(request, header))
+            return self.named(self._from_proxy(request, header))._replace(login="proxy")
         token = request.cookies.get(SESSION_COOKIE, "")
         name, proof = self.accounts.session(token) or ("", "")
         if (credential := name and self._credential(name)) and same(
             proof, digest(token + credential)
         ):
-            return self._named(name)._replace(has_session=True)
+            return self.named(name)
         if not (self._shared_password or self.accounts.all() or self.settings.exposed_hosts()):
             return User(None, is_admin=True)
+        # A browser that once learnt a Basic login goes on sending it after its session ends.
+        if token:
+            return None
         with suppress(ValueError):
             encoded = request.headers.get("Authorization", "").removeprefix("Basic ")
             name, password = b64decode(encoded).decode().split(":", 1)
-            if await self._is_right(request, name, password):
-                return self._named(name)
+            if await self.is_right(request, name, password):
+                return self.named(name)
         return None
 
-    async def sign_in(self, request: web.Request, name: str, password: str) -> str | None:
-        """A new session's token. Raises `TooManyGuesses`."""
-        if not await self._is_right(request, name, password):
-            return None
+    def open_session(self, name: str) -> str:
+        """Gives its token."""
         return self.accounts.open_session(name, self._credential(name) or "")
 
-    def _named(self, name: str) -> User:
+    def named(self, name: str) -> User:
         """Until there are accounts, there is nobody to be less than an admin."""
         if account := self.accounts.find(name):
-            return User(account.name, account.role == "admin")
-        return User(name.strip(), is_admin=not self.accounts.all())
+            return User(account.name, account.role == "admin", "account")
+        return User(name.strip(), not self.accounts.all(), "shared_password")
 
     def _credential(self, name: str) -> str | None:
         """The shared password never opens an account."""
@@ -75,7 +77,8 @@ class Logins:
             self.accounts.password_hash(name) if self.accounts.find(name) else self._shared_password
         )
 
-    async def _is_right(self, request: web.Request, name: str, password: str) -> bool:
+    async def is_right(self, request: web.Request, name: str, password: str) -> bool:
+        """Raises `TooManyGuesses`."""
         if not (0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()):
             return False
         key, credential = key_of(name), self._credential(name)

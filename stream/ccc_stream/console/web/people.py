@@ -1,4 +1,4 @@
-"""Signing in and out, and the admins' list of accounts."""
+"""The admins' pages of accounts. Each form does one thing, to the account that its page names."""
 
 import asyncio
 from dataclasses import dataclass
@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from ccc_core.errors import CccError
+from ccc_stream.console.accounts import Account, key_of
 from ccc_stream.console.store.database import Database
-from ccc_stream.console.web.account_forms import PersonForm, SignInForm
-from ccc_stream.console.web.guard import for_admins, set_cookie
-from ccc_stream.console.web.guesses import TooManyGuesses
-from ccc_stream.console.web.logins import SESSION_COOKIE, Logins
+from ccc_stream.console.web.account_forms import AccountForm, Named, NewAccountForm
+from ccc_stream.console.web.forms import address
+from ccc_stream.console.web.guard import VISITOR, for_admins
+from ccc_stream.console.web.logins import Logins
 from ccc_stream.console.web.rendering import Renderer
+from ccc_stream.console.web.sessions import Sessions
 
 
 @dataclass(frozen=True)
@@ -23,58 +25,86 @@ class People:
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("/people", for_admins(self.everyone)),
-            web.post("/people", for_admins(self.save)),
-            web.get("/sign-in", self.ask_to_sign_in),
-            web.post("/sign-in", self.sign_in),
-            web.post("/sign-out", self.sign_out),
+            web.post("/people", for_admins(self.add)),
+            web.get("/people/account", for_admins(self.account)),
+            web.post("/people/account", for_admins(self.change)),
+            web.get("/people/remove", for_admins(self.ask_to_remove)),
+            web.post("/people/remove", for_admins(self.remove)),
+            *self._sessions.routes(),
         ]
 
     async def ask_to_sign_in(self, request: web.Request) -> web.Response:
-        is_asked_for = request.path == "/sign-in"
-        back = request.raw_path if request.method == "GET" and not is_asked_for else "/"
-        page = self.render(request, "sign_in.html", back=back, problem=None)
-        if not is_asked_for:
-            page.set_status(401)
-            if self.logins.is_only_shared_password:
-                page.headers["WWW-Authenticate"] = 'Basic realm="Review console", charset="UTF-8"'
-        return page
+        return await self._sessions.ask_who_it_is(request)
 
-    async def sign_in(self, request: web.Request) -> web.Response:
-        form = SignInForm.read(await request.post())
-        status, problem, headers = 401, "That name and password do not fit.", {}
+    async def everyone(self, request: web.Request) -> web.Response:
+        return self._page(request, "people.html", typed=None)
+
+    async def add(self, request: web.Request) -> web.Response:
+        form = NewAccountForm.read(await request.post())
+        password = form.password if self._has_passwords else None
         try:
-            if token := await self.logins.sign_in(request, form.name, form.password):
-                response = web.Response(status=303, headers={"Location": form.back})
-                set_cookie(response, SESSION_COOKIE, token, self.logins.settings)
-                return response
-        except TooManyGuesses as refusal:
-            status, problem, headers = 429, str(refusal), {"Retry-After": str(refusal.seconds)}
-        page = self.render(request, "sign_in.html", back=form.back, problem=problem)
-        page.set_status(status)
-        page.headers.update(headers)
-        return page
-
-    async def sign_out(self, request: web.Request) -> web.Response:
-        self.logins.accounts.close_session(request.cookies.get(SESSION_COOKIE, ""))
-        response = web.Response(status=303, headers={"Location": "/sign-in"})
-        response.del_cookie(SESSION_COOKIE)
-        return response
-
-    async def everyone(self, request: web.Request, problem: str | None = None) -> web.Response:
-        accounts = self.logins.accounts.all()
-        return self.render(request, "people.html", accounts=accounts, problem=problem)
-
-    async def save(self, request: web.Request) -> web.Response:
-        form, accounts = PersonForm.read(await request.post()), self.logins.accounts
-        needs_password = not (self.logins.settings.console_user_header or accounts.find(form.name))
-        try:
-            if form.role == "removed":
-                accounts.remove(form.name)
-            else:
-                password = form.password if form.password or needs_password else None
-                await asyncio.to_thread(accounts.save, form.name, form.role, password)
+            await asyncio.to_thread(self.logins.accounts.save, form.name, form.role, password)
         except CccError as error:
-            page = await self.everyone(request, f"Nothing was changed: {error}.")
-            page.set_status(400)
-            return page
+            return self._page(request, "people.html", error, typed=form)
         raise web.HTTPSeeOther("/people?notice=saved")
+
+    async def account(self, request: web.Request) -> web.Response:
+        return self._page_of(self._named(request), request, "account.html")
+
+    async def change(self, request: web.Request) -> web.Response:
+        account, form = self._named(request), AccountForm.read(await request.post())
+        try:
+            await asyncio.to_thread(
+                self.logins.accounts.change, account.name, role=form.role, password=form.password
+            )
+        except CccError as error:
+            return self._page_of(account, request, "account.html", error)
+        steps_down = form.role == "moderator" and _is_own(account, request)
+        raise web.HTTPSeeOther(address("/" if steps_down else "/people", notice="saved"))
+
+    async def ask_to_remove(self, request: web.Request) -> web.Response:
+        return self._page_of(self._named(request), request, "remove.html")
+
+    async def remove(self, request: web.Request) -> web.Response:
+        account = self._named(request)
+        try:
+            self.logins.accounts.remove(account.name)
+        except CccError as error:
+            return self._page_of(account, request, "remove.html", error)
+        raise web.HTTPSeeOther("/" if _is_own(account, request) else "/people?notice=removed")
+
+    @property
+    def _sessions(self) -> Sessions:
+        return Sessions(self.logins, self.render, self.db)
+
+    @property
+    def _has_passwords(self) -> bool:
+        return not self.logins.settings.console_user_header
+
+    def _named(self, request: web.Request) -> Account:
+        if account := self.logins.accounts.find(Named.read(request.query).name):
+            return account
+        raise web.HTTPSeeOther("/people?notice=no_account")
+
+    def _page_of(
+        self, account: Account, request: web.Request, template: str, error: CccError | None = None
+    ) -> web.Response:
+        is_own = _is_own(account, request)
+        return self._page(request, template, error, account=account, is_own=is_own)
+
+    def _page(
+        self, request: web.Request, template: str, error: CccError | None = None, **facts: object
+    ) -> web.Response:
+        return self.render(
+            request,
+            template,
+            status=400 if error else 200,
+            problem=error and f"Nothing was changed: {error}.",
+            accounts=self.logins.accounts.all(),
+            has_passwords=self._has_passwords,
+            **facts,
+        )
+
+
+def _is_own(account: Account, request: web.Request) -> bool:
+    return key_of(account.name) == request[VISITOR].person

@@ -16,7 +16,9 @@ class Renderer:
         self._db, self._broker_is_up = db, broker_is_up
         self._templates = templates()
 
-    def __call__(self, request: web.Request, template: str, **facts: object) -> web.Response:
+    def __call__(
+        self, request: web.Request, template: str, *, status: int = 200, **facts: object
+    ) -> web.Response:
         (unsent,) = self._db.execute("SELECT count(*) FROM outbox").fetchone()
         page = self._templates.get_template(template).render(
             path=request.path,
@@ -27,4 +29,4 @@ class Renderer:
             unsent=None if self._broker_is_up() else unsent,
             **facts,
         )
-        return web.Response(text=page, content_type="text/html")
+        return web.Response(text=page, status=status, content_type="text/html")

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Protocol, Self
 
 from pydantic import BaseModel, Field
 
+from ccc_core.model.stance import Stance
 from ccc_core.text.sentences import Span
 
 DECIMALS = 6
@@ -92,6 +93,7 @@ class Reading(NamedTuple):
     """The sentences that offend, as offsets into the text that was read."""
     by_community: Callable[[str], Scores] | None = None
     """From a model that has learnt where communities draw their own lines."""
+    stance: Stance | None = None
 
     def in_community(self, community: str | None) -> "Reading":
         if not (community and self.by_community):

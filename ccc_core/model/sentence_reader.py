@@ -12,6 +12,7 @@ from ccc_core.model.manifest import CutOffs, Output, Suspicion
 from ccc_core.model.own_line import Clues, OwnLine, terms_of
 from ccc_core.model.runtime import Arrays, Floats, Runnable
 from ccc_core.model.scores import AGGRAVATING, DECIMALS, MITIGATING, Reading, Scores
+from ccc_core.model.stance import Stance
 from ccc_core.model.windows import WindowCutter
 from ccc_core.text.recent import recent
 from ccc_core.text.sentences import Span, sentence_spans
@@ -142,8 +143,9 @@ class SentenceReader:
     def _as_a_post(self, sentences: list[Sentence], embeddings: Floats, *, cut: bool) -> _Encoded:
         found = self._graphs.post.run(sentences=embeddings)
         scores = Scores.named({name: found[name].item() for name in self._outputs})
-        reading = Reading(scores, cut, spans=self._spans(sentences, found))
         embedding, line = found["embedding"].copy(), self._line
+        spans, stance = self._spans(sentences, found), Stance.of(embedding[0])
+        reading = Reading(scores, cut, spans=spans, stance=stance)
         lean = line.lean(embedding[0], terms_of(each.ids for each in sentences)) if line else 0
         return _Encoded(reading, embedding, lean=lean)
 

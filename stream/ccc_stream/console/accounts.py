@@ -80,8 +80,8 @@ class Accounts:
 
     def change(self, name: str, *, role: Role | None = None, password: str | None = None) -> None:
         """What is not given stays as it is."""
-        query = """UPDATE accounts
-            SET role = coalesce(?, role), password_hash = coalesce(?, password_hash) WHERE key = ?"""
+        query = """UPDATE accounts SET role = coalesce(?, role),
+            password_hash = coalesce(?, password_hash) WHERE key = ?"""
         values = role, _hashed(password), key_of(name)
         with self._changing() as db:
             if not db.execute(query, values).rowcount:

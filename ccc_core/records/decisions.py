@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 import orjson
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
 from ccc_core import limits
 from ccc_core.errors import CccError, explain
@@ -30,6 +31,7 @@ Reason = Literal[
     "unsupported_language",
     "pile_on",
     "thread_heating",
+    "rule",
     "appeal",
     "requested",
     "below_thresholds",
@@ -126,6 +128,9 @@ class Decision(_Record, frozen=True):
     )
     rule: str | None = Field(
         None, description="The policy's rule that asks for its review, or that exempts it."
+    )
+    failed_rules: SkipJsonSchema[tuple[str, ...]] = Field(
+        (), exclude=True, description="For the process that made it to count. No record has it."
     )
     pile_on: str | None = Field(None, description="Shared by the posts of one pile-on.")
     model: str

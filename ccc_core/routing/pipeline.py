@@ -10,6 +10,7 @@ from ccc_core.perspective import Perspective, Question
 from ccc_core.records.decisions import Decision, PerspectiveScores, Withdrawal, fingerprint
 from ccc_core.routing.policy import Circumstances, Policy, Rules
 from ccc_core.routing.reading import Models, Passage, ThreadReading
+from ccc_core.rules.rule import Matches
 from ccc_core.text.watchlist import words
 from ccc_core.threads.case import Case
 from ccc_core.threads.join import Step
@@ -33,6 +34,8 @@ class Scored(NamedTuple):
     decision: Decision
     """As it would be with no `Signs`."""
     pipeline: "Pipeline"
+    matches: Matches
+    """Kept so that the rules are asked once, however often the post is routed."""
 
     @property
     def rules(self) -> Rules:
@@ -40,7 +43,9 @@ class Scored(NamedTuple):
 
     def given(self, signs: Signs) -> Decision:
         if signs.heating or signs.pile_on or self.rules.reads_heat:
-            return self.pipeline.route(self.case, self.reading, self.decision.perspective, signs)
+            scores, opinion = _with_heat(self.reading, signs), self.decision.perspective
+            matches = self.rules.book.with_heat(self.matches, self.case, scores)
+            return self.pipeline.route(self.case, self.reading, opinion, signs, matches)
         return self.decision.model_copy(update={"scores": _with_heat(self.reading, signs)})
 
 
@@ -72,7 +77,10 @@ class Pipeline:
             elif isinstance(reading := next(readings), BadRecord):
                 scored.append(reading)
             else:
-                scored.append(Scored(step, reading, self.route(step, reading), self))
+                book = self.policy.rules_for(step.comment.community).book
+                matches = book.consult(step, reading.own.scores)
+                decision = self.route(step, reading, matches=matches)
+                scored.append(Scored(step, reading, decision, self, matches))
         return self._with_opinions(scored, self.perspective) if self.perspective else scored
 
     def _with_opinions(self, steps: list[ScoredStep], asked: Perspective) -> list[ScoredStep]:
@@ -80,7 +88,8 @@ class Pipeline:
         opinions = iter(asked.scores([_question(each.case, each.decision) for each in posts]))
 
         def heard(post: Scored) -> Scored:
-            return post._replace(decision=self.route(post.case, post.reading, next(opinions)))
+            decision = self.route(post.case, post.reading, next(opinions), matches=post.matches)
+            return post._replace(decision=decision)
 
         return [heard(each) if isinstance(each, Scored) else each for each in steps]
 
@@ -104,30 +113,34 @@ class Pipeline:
         reading: ThreadReading,
         opinion: PerspectiveScores | None = None,
         signs: Signs = Signs(),  # noqa: B008
+        matches: Matches | None = None,
     ) -> Decision:
         comment, own, quote, scorer = case.comment, reading.own, reading.quote, reading.scorer
         rules = self.policy.rules_for(comment.community)
         watched = rules.watched(case.searchable) if rules.watchlist else ()
-        route, reason = rules.route(
-            own.scores,
-            scorer,
-            is_reply=case.status != "root" or own.scores.in_context is not None,
-            quote_toxicity=bare_quote(case, reading),
-            given=Circumstances(
-                evidence=own.evidence,
-                second_opinion=opinion.alone if opinion and self.perspective_decides else None,
-                cut=own.cut or bool(quote and quote.cut),
-                appealed=bool(comment.appeals),
-                reported=bool(comment.reports),
-                requested=comment.requested,
-                watched=bool(watched),
-                understood=reading.understood,
-                piles_on=signs.pile_on is not None,
-                heating=signs.heating,
-            ),
+        scores, quoted = _with_heat(reading, signs), bare_quote(case, reading)
+        given = Circumstances(
+            evidence=own.evidence,
+            second_opinion=opinion.alone if opinion and self.perspective_decides else None,
+            cut=own.cut or bool(quote and quote.cut),
+            appealed=bool(comment.appeals),
+            reported=bool(comment.reports),
+            requested=comment.requested,
+            watched=bool(watched),
+            understood=reading.understood,
+            piles_on=signs.pile_on is not None,
+            heating=signs.heating,
+            matches=rules.book.consult(case, scores) if matches is None else matches,
+            quote=quote.scores if quote and quoted is not None else None,
         )
+        is_reply = case.status != "root" or scores.in_context is not None
+        route, reason = rules.route(
+            scores, scorer, is_reply=is_reply, quote_toxicity=quoted, given=given
+        )
+        rule = rules.rule_behind(route, scores, given)
+        pile_on = None if route == "allow" else signs.pile_on
         version = comment.version.written_at, comment.text, *(comment.changed_at or ())
-        causes = comment.reports, *comment.appeals[-1:], comment.requested, signs.pile_on
+        causes = comment.reports, *comment.appeals[-1:], comment.requested, pile_on
         return Decision(
             decision_id=fingerprint(
                 comment.id, version, route, scorer.name, case.status, *filter(None, causes)
@@ -139,7 +152,9 @@ class Pipeline:
             id_scope=comment.id_scope,
             route=route,
             reason=reason,
-            pile_on=signs.pile_on,
+            rule=rule.name if rule else None,
+            failed_rules=given.matches.failed,
+            pile_on=pile_on,
             evidence=own.evidence,
             model=scorer.name,
             models=reading.models,
@@ -157,7 +172,7 @@ class Pipeline:
             appeals=len(comment.appeals),
             appeal_reason=comment.appeal_reason,
             metadata=comment.metadata,
-            scores=_with_heat(reading, signs),
+            scores=scores,
             spans=case.post.in_whole(own.spans),
             quote_toxicity=quote.scores.toxicity if quote else None,
             perspective=opinion,

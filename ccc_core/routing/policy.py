@@ -1,4 +1,4 @@
-"""Each community's thresholds, and what they make of a post's scores."""
+"""Each community's thresholds and rules, and what they make of a post's scores."""
 
 from functools import cached_property, lru_cache
 from typing import Annotated, NamedTuple, Self
@@ -10,9 +10,11 @@ from ccc_core.model.scores import MITIGATING, Scorer, Scores
 from ccc_core.records.decisions import Reason, Route, fingerprint
 from ccc_core.records.verdicts import SiteRule
 from ccc_core.routing.table import Findings, look_up
+from ccc_core.rules.rule import Matches, Rule, RuleBook
 from ccc_core.text.watchlist import Watchlist, words
 
-_LIKELY_THREAT = 0.5
+_LIKELY = 0.5
+_MOST_RULES = 1_000
 _MOST_MATCHES = 20
 # A parent that moves a score by less has only nudged it across the line.
 _REAL_MOVE = 0.15
@@ -27,6 +29,12 @@ def _has_a_word(entry: str) -> str:
     if not words(entry):
         raise ValueError("has no word in it")
     return entry
+
+
+def _is_a_crowd(authors: int) -> int:
+    if authors == 1:
+        raise ValueError("must be 2 or more, or 0 to find no pile-ons")
+    return authors
 
 
 Threshold = Annotated[float, Field(ge=0, le=1)]
@@ -52,10 +60,13 @@ class Circumstances(NamedTuple):
     understood: bool = True
     piles_on: bool = False
     heating: bool = False
+    matches: Matches = Matches()
+    quote: Scores | None = None
+    """Of the passages that the post quotes, if it does not answer them."""
 
 
 class Rules(BaseModel, extra="forbid"):
-    """What holds in one community."""
+    """What holds in one community: its thresholds, its watchlist and its named rules."""
 
     abuse_threshold: Threshold | None = Field(
         0.5, description="The chance of abuse from which a post goes to review."
@@ -81,13 +92,16 @@ class Rules(BaseModel, extra="forbid"):
     spam_threshold: Threshold | None = None
     heat_threshold: Threshold | None = None
     pile_on_threshold: Threshold = 0.2
-    pile_on_authors: int = Field(3, ge=0, le=limits.PILE_ON_POSTS)
+    pile_on_authors: Annotated[int, AfterValidator(_is_a_crowd)] = Field(
+        3, ge=0, le=limits.PILE_ON_POSTS
+    )
     pile_on_minutes: float = Field(60, gt=0, le=7 * 24 * 60)
     watchlist: tuple[Entry, ...] = ()
     review_unsupported_language: bool = False
     site_rules: tuple[SiteRule, ...] = Field(
         (), max_length=9, description="What a moderator picks from, each with a digit's key."
     )
+    rules: tuple[Rule, ...] = Field((), max_length=_MOST_RULES)
 
     @model_validator(mode="after")
     def _one_line_replaces_the_other(self) -> Self:
@@ -114,6 +128,7 @@ class Rules(BaseModel, extra="forbid"):
         routes_on_abuse = self.abuse_threshold is not None and given.second_opinion is None
         by_kind = any(self._has(scores, kind) for kind in _KINDS_OF_ABUSE)
         priority = self.thread_priority(scores, given.evidence) if is_reply else None
+        review = given.matches.review
         findings = Findings(
             is_reply=is_reply,
             within_budget=_reaches(priority, scorer.sensitivity_threshold(self.review_budget)),
@@ -133,13 +148,26 @@ class Rules(BaseModel, extra="forbid"):
             watched=given.watched,
             unread=self.review_unsupported_language and not given.understood,
             heating=given.heating,
+            fits_a_rule=review is not None,
+            rule_asks_for_thread=review is not None and review.route == "review_thread",
+            exempt=self._exemption(scores, given) is not None,
         )
         return look_up(findings)
+
+    def rule_behind(self, route: Route, scores: Scores, given: Circumstances) -> Rule | None:
+        """The one for a decision to name."""
+        if route != "allow":
+            return given.matches.review
+        return self._exemption(scores, given) or next(iter(given.matches.exemptions), None)
+
+    @cached_property
+    def book(self) -> RuleBook:
+        return RuleBook(self.rules)
 
     @property
     def reads_heat(self) -> bool:
         """Whether a route may depend on `heat` other than through `heat_threshold`."""
-        return False
+        return self.book.reads_heat
 
     def watched(self, text: str) -> tuple[str, ...]:
         """The watchlist's entries that the text holds."""
@@ -178,6 +206,23 @@ class Rules(BaseModel, extra="forbid"):
         abuse, toxicity = own if second_opinion is None else (second_opinion, second_opinion)
         return _reaches(abuse, self.abuse_threshold) or _reaches(toxicity, self.toxicity_threshold)
 
+    def _exemption(self, scores: Scores, given: Circumstances) -> Rule | None:
+        """The first exempting rule that names each grave thing that the post may be."""
+        if not (rules := given.matches.exemptions):
+            return None
+        grave = {kind for kind in ("threat", "self_harm") if self._may_be(scores, kind)}
+        if given.quote and self._may_be(given.quote, "threat"):
+            grave.add("threat")
+        # No score says which kind of abuse a parent reveals, so it may be a threat.
+        if _reaches(scores.in_context, self._line) and (
+            given.evidence == "agrees_with_abuse" or not _reaches(scores.alone, self._line)
+        ):
+            grave |= {"threat", "in_context"}
+        return next((rule for rule in rules if all(map(rule.names, grave))), None)
+
+    def _may_be(self, scores: Scores, attribute: str) -> bool:
+        return self._has(scores, attribute) or _reaches(scores.by_name().get(attribute), _LIKELY)
+
     def _is_excused(self, scores: Scores) -> bool:
         is_cleared = _move(scores) <= -_REAL_MOVE and not _reaches(scores.in_context, self._line)
         return is_cleared and not _is_threat(scores)
@@ -200,6 +245,10 @@ class Policy(Rules):
         defaults = self.model_dump(exclude={"label", "communities"}, exclude_none=True)
         return f"{self.label}-{fingerprint(defaults, sorted(changes.items()))[:10]}"
 
+    @property
+    def rule_names(self) -> set[str]:
+        return {rule.name for each in (self, *self.communities.values()) for rule in each.rules}
+
     def rules_for(self, community: str | None) -> Rules:
         return self._merged.get(community.casefold(), self) if community else self
 
@@ -212,14 +261,22 @@ class Policy(Rules):
         defaults = {name: getattr(self, name) for name in Rules.model_fields}
         return {
             name: Rules.model_construct(
-                **defaults | {key: getattr(own, key) for key in own.model_fields_set}
+                **defaults
+                | {key: getattr(own, key) for key in own.model_fields_set}
+                | {"rules": _combined(own.rules, self.rules)}
             )
             for name, own in self._listed.items()
         }
 
 
+def _combined(own: tuple[Rule, ...], inherited: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """A community's rules come first, and each replaces the top level's of the same name."""
+    names = {rule.name for rule in own}
+    return own + tuple(rule for rule in inherited if rule.name not in names)
+
+
 def _is_threat(scores: Scores) -> bool:
-    return scores.attributes is not None and scores.attributes.threat >= _LIKELY_THREAT
+    return scores.attributes is not None and scores.attributes.threat >= _LIKELY
 
 
 def _move(scores: Scores) -> float:

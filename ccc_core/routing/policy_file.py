@@ -5,16 +5,22 @@ import re
 import tomllib
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import orjson
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ccc_core.errors import CccError, in_words
+from ccc_core.records.verdicts import SiteRule
 from ccc_core.routing.policy import Policy, Rules
+from ccc_core.rules.rule import Rule
 
 _STATEMENT = re.compile(r"""^[ \t]*(?:\[|(?:[\w. \t-]|"[^"\n]*"|'[^'\n]*')+=)""", re.MULTILINE)
+_KEYS_OF_TABLES: dict[str, type[BaseModel]] = {"rules": Rule, "site_rules": SiteRule}
+
+Location = Sequence[str | int]
 
 
 def read_policy(path: Path | str, defaults: Rules | None = None) -> Policy:
@@ -42,15 +48,30 @@ def parse_policy(content: bytes, path: Path, defaults: Rules | None = None) -> P
         policy = Policy.model_validate_json(orjson.dumps(given | document), strict=True)
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
-        raise CccError(f"{path}, line {_line_of(problem['loc'], text)}: {_why(problem)}") from None
+        place = problem["loc"][:-1] if problem["type"] == "missing" else problem["loc"]
+        raise CccError(f"{path}, line {_line_of(place, text)}: {_why(problem)}") from None
     except orjson.JSONEncodeError as error:
-        raise CccError(f"{path} holds a value that no rule takes: {error}") from None
+        raise CccError(f"{path} holds a value that no key takes: {error}") from None
     seen: dict[str, str] = {}
     for name in policy.communities:
         if (first := seen.setdefault(name.casefold(), name)) != name:
             line = _line_of(("communities", name), text)
             raise CccError(f"{path}, line {line}: the communities {first} and {name} are one")
+    if twice := _repeated_name(policy):
+        line = _line_of(twice, text)
+        raise CccError(f"{path}, line {line}: an earlier rule has the same name")
     return policy
+
+
+def _repeated_name(policy: Policy) -> Location | None:
+    places: dict[tuple[str, ...], Rules] = {(): policy}
+    places |= {("communities", name): own for name, own in policy.communities.items()}
+    for place, each in places.items():
+        names = [rule.name for rule in each.rules]
+        for number, name in enumerate(names):
+            if name in names[:number]:
+                return *place, "rules", number, "name"
+    return None
 
 
 def _finite(written: str) -> float | str:
@@ -60,23 +81,34 @@ def _finite(written: str) -> float | str:
 
 def _why(problem: Any) -> str:
     if problem["type"] == "extra_forbidden":
-        known = (Rules if problem["loc"][1:] else Policy).model_fields
-        return f"there is no rule {problem['loc'][-1]}; there are {', '.join(known)}"
-    return in_words(problem)
+        *above, key = problem["loc"]
+        is_in_list = above and isinstance(above[-1], int)
+        table = _KEYS_OF_TABLES[above[-2]] if is_in_list else Rules if above else Policy
+        return f"there is no key {key}; there are {', '.join(table.model_fields)}"
+    # The line says which of a list's items it is.
+    named = tuple(each for each in problem["loc"] if isinstance(each, str))
+    return in_words(problem | {"loc": named})
 
 
-def _line_of(location: Sequence[str | int], text: str) -> int:
+def _line_of(location: Location, text: str) -> int:
     """The parser keeps no positions, so this finds the statement that brings the key."""
     starts = [match.start() for match in _STATEMENT.finditer(text)]
 
-    def is_set_before(end: int) -> bool:
+    def read_up_to(number: int) -> tuple[int, Any]:
+        """A line within a string or an array may look like a statement. Those are passed over."""
+        for earlier in range(number, -1, -1):
+            with suppress(tomllib.TOMLDecodeError):
+                return starts[earlier], tomllib.loads(text[: starts[earlier]])
+        return 0, {}
+
+    def is_set_before(number: int) -> bool:
+        _, node = read_up_to(number)
         try:
-            node = tomllib.loads(text[:end])
-            for key in (each for each in location if isinstance(each, str)):
+            for key in location:
                 node = node[key]
-        except (tomllib.TOMLDecodeError, KeyError):
+        except LookupError:
             return False
         return True
 
-    statement = bisect_left(starts[1:], True, key=is_set_before)
-    return text.count("\n", 0, starts[statement] if starts else 0) + 1
+    after = bisect_left(range(len(starts)), True, key=is_set_before)
+    return text.count("\n", 0, read_up_to(after - 1)[0]) + 1

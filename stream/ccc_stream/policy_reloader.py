@@ -4,9 +4,10 @@ import logging
 from codecs import BOM_UTF8
 from collections.abc import Callable
 
-from prometheus_client import Gauge
+from prometheus_client import Counter, Gauge
 
 from ccc_core.errors import CccError
+from ccc_core.records import Decision
 from ccc_core.routing.policy import Policy
 from ccc_core.routing.policy_file import parse_policy
 from ccc_stream.reloader import Reloader
@@ -16,6 +17,12 @@ log = logging.getLogger(__name__)
 
 POLICY = Gauge("ccc_policy", "1 for the policy in force.", ["policy"])
 REFUSED = Gauge("ccc_policy_refused", "1 while the policy file is wrong or unreadable.")
+RULE_FAILURES = Counter("ccc_rule_failures", "Posts on which a policy's rule failed.", ["rule"])
+
+
+def count_rule_failures(decision: Decision) -> None:
+    for name in decision.failed_rules:
+        RULE_FAILURES.labels(name).inc()
 
 
 class PolicyReloader(Reloader):
@@ -58,4 +65,6 @@ class PolicyReloader(Reloader):
         self.policy = policy
         POLICY.clear()
         POLICY.labels(policy.name).set(1)
+        for name in policy.rule_names:
+            RULE_FAILURES.labels(name)  # From zero, so that `increase()` sees the first.
         self._on_policy(policy)

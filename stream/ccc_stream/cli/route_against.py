@@ -13,6 +13,7 @@ from ccc_core.errors import CccError
 from ccc_core.records.decisions import ROUTES, Decision, why
 from ccc_core.routing.local import live_cases
 from ccc_core.routing.policy_file import read_policy
+from ccc_stream.cli.route_summary import failures_in_words
 from ccc_stream.settings import RoutingSettings
 from ccc_stream.terminal import excerpt, lines_with_progress, route_label
 
@@ -28,6 +29,7 @@ def show_changes(file: Path, old_policy: Path, settings: RoutingSettings) -> Non
     if not cases:
         raise CccError(f"{file} has no comment to compare on; `ccc route` tells why lines fail")
     counts = Counter[str](), Counter[str]()
+    failed_rules = Counter[str]()
     moves: dict[tuple[str, str, str], list[Decision]] = defaultdict(list)
     for case in cases:
         (was,), (now,) = old.decide([case]), new.decide([case])
@@ -36,10 +38,13 @@ def show_changes(file: Path, old_policy: Path, settings: RoutingSettings) -> Non
             continue
         counts[0][was.route] += 1
         counts[1][now.route] += 1
+        failed_rules.update(now.failed_rules)
         if was.route != now.route:
             moves[(now.community or "").casefold(), was.route, now.route].append(now)
     if failed:
         print(f"Left out {failed:,} bad records; `ccc route` tells why.", file=sys.stderr)
+    if failed_rules:
+        print(failures_in_words(failed_rules), file=sys.stderr)
 
     console = Console(highlight=False, markup=False)
     table = Table("", f"old: {old.policy.name}", f"new: {new.policy.name}", box=None)
@@ -54,5 +59,5 @@ def show_changes(file: Path, old_policy: Path, settings: RoutingSettings) -> Non
         console.print(Text.assemble(*heading))
         for post in posts[:EXAMPLES]:
             console.print(Text("  ") + excerpt(f"{post.comment_id}: {post.text}"))
-            if target != "allow":
+            if target != "allow" or post.rule:
                 console.print(Text("    ") + excerpt(why(post)), style="dim")

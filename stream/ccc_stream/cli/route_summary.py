@@ -13,16 +13,24 @@ from ccc_stream.terminal import json_line
 class _Line(BaseModel):
     summary: str
     not_understood: dict[str, int]
+    failed_rules: dict[str, int]
+
+
+def failures_in_words(failed: Counter[str]) -> str:
+    counts = ", ".join(f"“{name}” on {count:,}" for name, count in failed.most_common())
+    return f"Rules failed on some posts, as one does that reads what a post lacks: {counts}."
 
 
 class Summary:
     def __init__(self) -> None:
         self._routes: Counter[str] = Counter()
         self._not_understood: Counter[str] = Counter()
+        self._failed: Counter[str] = Counter()
 
     def count(self, record: RoutingRecord) -> None:
         if isinstance(record, Decision):
             self._routes[record.route] += 1
+            self._failed.update(record.failed_rules)
             if not record.understood:
                 self._not_understood[record.language or "unknown"] += 1
 
@@ -34,7 +42,10 @@ class Summary:
         if languages:
             counts = ", ".join(f"{count:,} {code}" for code, count in languages.items())
             words += f" Not understood, as no loaded model reads their language: {counts}."
+        if self._failed:
+            words += f" {failures_in_words(self._failed)}"
         if sys.stderr.isatty():
             print(words, file=sys.stderr)
-        elif languages:
-            print(json_line(_Line(summary=words, not_understood=languages)), file=sys.stderr)
+        elif languages or self._failed:
+            line = _Line(summary=words, not_understood=languages, failed_rules=self._failed)
+            print(json_line(line), file=sys.stderr)

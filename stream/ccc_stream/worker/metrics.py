@@ -10,6 +10,7 @@ from ccc_core.errors import Fault
 from ccc_core.records.decisions import ROUTES, Decision, Reason, Status
 from ccc_core.rollout.lineup import Lineup
 from ccc_stream.labels import language_labels
+from ccc_stream.policy_reloader import count_rule_failures
 
 ShadowOutcome = Literal["scored", "shed", "failed"]
 
@@ -59,6 +60,7 @@ def count_decision(decision: Decision, seconds: float) -> None:
         REVIEWS.labels(decision.route, decision.reason).inc()
     JOINS.labels(decision.context.status).inc()
     LANGUAGES.labels(*language_labels(decision)).inc()
+    count_rule_failures(decision)
     SCORING.observe(seconds)
     if decision.perspective:
         PERSPECTIVE.labels(decision.perspective.reason or "scored").inc()

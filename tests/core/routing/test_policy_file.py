@@ -16,6 +16,7 @@ watchlist = [
     "meet up",
 ]
 """
+SITE_RULE = '[[site_rules]]\nname = "Be kind"\n'
 
 
 @pytest.fixture
@@ -88,12 +89,15 @@ def test_the_name_follows_the_rules_and_not_the_way_that_they_are_saved(load):
         (EXAMPLE.replace("0.9", "nan"), 4, "should be a valid number"),
         (EXAMPLE + "self_harm_threshold = inf", 9, "should be a valid number"),
         (EXAMPLE.replace("0.9", "0,9"), 4, "not valid TOML"),
-        (EXAMPLE + "review_budjet = 0.2", 9, "there is no rule review_budjet"),
+        (EXAMPLE + "review_budjet = 0.2", 9, "there is no key review_budjet"),
         (EXAMPLE + "review_budget = -1\n[communities.z]\nreview_budget = 1", 9, "greater than"),
         (EXAMPLE.replace('"meet up"', '"?!"'), 6, "has no word in it"),
         (EXAMPLE.replace('["scam"]', '"scam"'), 2, "watchlist should be a valid array"),
-        (EXAMPLE + "[community.x]", 9, "there is no rule community"),
+        (EXAMPLE + "[community.x]", 9, "there is no key community"),
         (EXAMPLE + "[communities.Kids]", 9, "kids and Kids are one"),
+        (EXAMPLE + "pile_on_authors = 1", 9, "must be 2 or more"),
+        (EXAMPLE + SITE_RULE * 2 + "link = 'x'", 13, "no key link; there are name, url"),
+        (EXAMPLE + SITE_RULE * 10, 9, "at most 9"),
         (EXAMPLE[:-2], 7, "not valid TOML"),
         (EXAMPLE.replace("scam", "escroquerié").encode("cp1252"), 2, "not UTF-8"),
     ],

@@ -25,6 +25,7 @@ ROWS = [
     ("watched", "watchlist", POST, POST, THREAD),
     ("unread", "unsupported_language", POST, POST, THREAD),
     ("heating", "thread_heating", THREAD, THREAD, THREAD),
+    ("fits_a_rule", "rule", POST, POST, THREAD),
     ("within_budget", "context_sensitive", THREAD, THREAD, THREAD),
 ]
 REASONS = [*(row.reason for row in TABLE), "below_thresholds"]
@@ -50,6 +51,16 @@ def test_the_first_row_that_fits_wins():
 
 def test_a_post_that_fits_no_row_is_allowed():
     assert given("is_reply", "has_budget") == ("allow", "below_thresholds")
+
+
+def test_an_exemption_leaves_what_is_unread_and_what_people_ask_for():
+    left = [reason for finding, reason, *_ in ROWS if given(finding, "exempt")[0] != "allow"]
+    assert left == ["too_long", "appeal", "reported", "requested"]
+
+
+def test_a_rule_gets_the_thread_that_it_asks_for_unless_the_author_is_at_risk():
+    routes = {reason: given(finding, "rule_asks_for_thread")[0] for finding, reason, *_ in ROWS}
+    assert routes == dict.fromkeys(routes, THREAD) | {"self_harm": POST}
 
 
 def test_every_reason_has_a_row_and_words():

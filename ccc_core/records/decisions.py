@@ -154,6 +154,7 @@ class Decision(_Record, frozen=True):
     report_reasons: tuple[str, ...] = Field((), description="The first few that reporters gave.")
     appeals: int = Field(0, description="How many times its author has appealed.")
     appeal_reason: str | None = Field(None, description="What the latest appeal says.")
+    requested: bool = Field(False, description="A moderator has asked to see it.")
     metadata: dict[str, Any]
     scores: Scores
     spans: tuple[tuple[int, int], ...] = Field(

@@ -171,6 +171,7 @@ class Pipeline:
             report_reasons=comment.report_reasons,
             appeals=len(comment.appeals),
             appeal_reason=comment.appeal_reason,
+            requested=comment.requested,
             metadata=comment.metadata,
             scores=scores,
             spans=case.post.in_whole(own.spans),

@@ -53,7 +53,7 @@ class MastodonSite:
 
 
 class LemmySite:
-    """Follows the routes of its API's version 3, and its handlers that list, read and remove.
+    """Follows the routes of its API's version 3, and its handlers that list, read, remove and lock.
 
     Lists leave out posts that are removed or deleted, and show such comments with no text.
     """
@@ -74,25 +74,34 @@ class LemmySite:
             return 400, {}, {"error": "rate_limit_error"}
         address = urlsplit(path)
         kind, _, verb = address.path.removeprefix("/api/v3/").partition("/")
+        fields = json.loads(body) if body else dict(parse_qsl(address.query))
+        if (method, kind) == ("GET", "modlog"):
+            return 200, {}, {f"removed_{each}s": self._removals(each) for each in self.views}
         if kind not in self.views:
             return 404, {}, None
-        fields = json.loads(body) if body else dict(parse_qsl(address.query))
         if (method, verb) == ("GET", "list"):
             return self._list(kind, fields)
         is_ours = headers.get("Authorization") == f"Bearer {TOKEN}"
         view = self.views[kind].get(int(fields["id" if method == "GET" else f"{kind}_id"]))
         if not view or (kind == "post" and _is_gone(view[kind]) and not is_ours):
             return 400, {}, {"error": f"couldnt_find_{kind}"}
-        if (method, verb) == ("POST", "remove"):
+        if method == "POST":
             if not is_ours:
                 return 401, {}, {"error": "incorrect_login"}
             if not self.is_moderator:
                 return 400, {}, {"error": "not_a_mod_or_admin"}
             if kind == "comment" and view[kind]["deleted"]:
                 return 400, {}, {"error": "couldnt_update_comment"}
-            view[kind]["removed"] = fields["removed"]
+            state = {"remove": "removed", "lock": "locked"}[verb]
+            view[kind][state] = fields[state]
             self.modlog.append(fields)
+        if kind == "comment" and (thread := self.views["post"].get(view["post"]["id"])):
+            view = view | {"post": thread["post"]}
         return 200, {}, {f"{kind}_view": _shown(view)}
+
+    def _removals(self, kind):
+        lines = [each for each in self.modlog if f"{kind}_id" in each and "removed" in each]
+        return [{f"mod_remove_{kind}": each} for each in reversed(lines)]
 
     def _list(self, kind, query):
         limit, page = int(query["limit"]), int(query["page"])

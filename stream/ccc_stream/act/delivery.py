@@ -94,7 +94,8 @@ class Delivery:
         ledger.settle(self._db, row["number"], "delivered")
         ledger.has_happened(self._db, action, row["edition"])
         if wait := self._until_repeat(action):
-            again = action.model_copy(update={"action_id": fingerprint("again", action.action_id)})
+            anew = {"action_id": fingerprint("again", action.action_id), "lock_thread": False}
+            again = action.model_copy(update=anew)
             ledger.queue(self._db, again, row["source"], row["edition"], wait)
 
     def _until_repeat(self, action: Action) -> float | None:

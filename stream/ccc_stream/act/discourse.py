@@ -1,4 +1,4 @@
-"""Hides and restores posts through Discourse's API.
+"""Hides and restores posts, and closes topics, through Discourse's API.
 
 It has a route that unhides a post, and none that hides one. A flag from staff that takes action
 does so. Deleting would send us a delete, and so take the post out of the console.
@@ -13,9 +13,14 @@ from pydantic import BaseModel, ValidationError
 from ccc_core.errors import CccError
 from ccc_core.formats.common import site_of
 from ccc_core.records.actions import Action
+from ccc_stream.act import reasons
 from ccc_stream.act.calls import Absent, Refused, call
 
 _INAPPROPRIATE = "4"
+
+
+class _Notice(BaseModel):
+    raw: str = ""
 
 
 class _Post(BaseModel):
@@ -23,6 +28,7 @@ class _Post(BaseModel):
     post_number: int
     hidden: bool = False
     deleted_at: str | None = None
+    notice: _Notice | None = None
 
 
 class DiscourseForum:
@@ -33,14 +39,31 @@ class DiscourseForum:
         self._headers = {"Api-Key": key, "Api-Username": user, "Accept": "application/json"}
 
     async def __call__(self, action: Action) -> None:
-        if action.action == "keep":
+        if action.action == "keep" and not action.lock_thread:
             return
         number = self._native_id(action)
         post = _read(await self._call("GET", f"posts/{number}.json"))
         if action.comment_id.rpartition("/")[2] != f"{post.topic_id}:{post.post_number}":
             raise Refused("the forum's post with this id has moved, or is another post")
-        if post.deleted_at or post.hidden == (action.action == "hide"):
-            return
+        try:
+            if action.action != "keep" and not post.deleted_at:
+                if post.hidden != (action.action == "hide"):
+                    await self._change(action, number)
+                await self._explain(action, number, post.notice)
+        finally:
+            # Discourse often refuses a second flag, which must not keep the topic open.
+            if action.lock_thread:
+                closed = {"status": "closed", "enabled": "true"}
+                await self._call("PUT", f"t/{post.topic_id}/status.json", data=closed)
+
+    async def _explain(self, action: Action, number: str, notice: _Notice | None) -> None:
+        """A flag takes no reason, so that goes into the staff notice, unless staff wrote one."""
+        shown = notice.raw if notice else ""
+        wanted = reasons.in_public(action) if action.broken_rule else ""
+        if shown != wanted and (not shown or shown.startswith(reasons.JUDGED)):
+            await self._call("PUT", f"posts/{number}/notice.json", data={"notice": wanted})
+
+    async def _change(self, action: Action, number: str) -> None:
         flag = {"id": number, "post_action_type_id": _INAPPROPRIATE}
         if action.action == "hide":
             answer = await self._call(

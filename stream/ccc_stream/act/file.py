@@ -7,7 +7,7 @@ from pathlib import Path
 from ccc_core.events.envelope import Source
 from ccc_core.records.actions import Action
 from ccc_core.records.verdicts import Subject, Verdict
-from ccc_stream.act import intake, ledger, subjects
+from ccc_stream.act import authors, intake, ledger, subjects
 from ccc_stream.mirror.database import Database, open_mirror
 
 SCHEMA_VERSION = 2
@@ -29,7 +29,8 @@ def _from_version_1(db: Database, schema: str) -> None:
         INSERT INTO holding SELECT * FROM old_holding;
         INSERT INTO standing SELECT comment_id, decision_id, revision, route, text_digest, NULL,
             heard_at, NULL, 1, decision_id, revision, CASE WHEN hold NOTNULL THEN 'yes'
-            WHEN route = 'allow' THEN 'no' ELSE 'unasked' END, heard_at FROM old_standing;
+            WHEN route = 'allow' THEN 'no' ELSE 'unasked' END, heard_at, NULL, NULL, NULL
+            FROM old_standing;
         INSERT INTO rulings SELECT number, comment_id, decision_id, text_digest, hides, NULL
             FROM old_rulings WHERE hold ISNULL;
         -- An action's id was its verdict's key.
@@ -68,6 +69,9 @@ def _migrate_subjects(db: Database) -> None:
         subject = Subject.model_validate_json(stored)
         subjects.note(db, comment, json.loads(stored).get("thread_id"), subject)
         subjects.note_names(db, comment, subject, heard_at)
+        # Nothing tells a deleted post from an erased one, and neither has an author by now.
+        if intake.is_followed(db, comment):
+            authors.note(db, comment, subjects.author_of(db, comment), heard_at)
 
 
 def _migrate_actions(db: Database) -> None:
@@ -86,6 +90,7 @@ def _migrate_actions(db: Database) -> None:
         subjects.fill_gaps(db, comment, action.thread_id, action)
         subjects.note_names(db, comment, action)
         intake.to_inbox(db, comment, Source.model_validate_json(source))
+        authors.note(db, comment, subjects.author_of(db, comment), row["planned_at"])
         db.execute("UPDATE posts SET is_planned = 1 WHERE comment_id = ?", [comment])
         enter = ledger.add if row["outcome"] == "outdated" else ledger.queue
         db.execute(

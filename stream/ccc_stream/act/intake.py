@@ -3,19 +3,19 @@
 import time
 from datetime import timedelta
 from sqlite3 import Row
-from typing import Literal
+from typing import Any, Literal
 
 from ccc_core.events.envelope import Source
 from ccc_core.records import Decision, RoutingRecord
 from ccc_core.records.actions import Action
 from ccc_core.records.decisions import fingerprint
 from ccc_core.records.verdicts import Subject, Verdict
-from ccc_stream.act import ledger, subjects
+from ccc_stream.act import authors, ledger, subjects
 from ccc_stream.mirror.database import Database
 from ccc_stream.mirror.standing import is_overtaken
 
-Hold = Literal["yes", "no", "reported", "too_early", "unasked"]
-"""Whether a decision calls for a hold. The last two neither begin one nor end one, and `reported`
+Hold = Literal["yes", "no", "recalled", "too_early", "unasked"]
+"""Whether a decision calls for a hold. The last two neither begin one nor end one, and `recalled`
 ends only one that was for another text."""
 
 _LIKELY_AT_RISK = 0.5
@@ -36,6 +36,10 @@ def standing_of(db: Database, comment_id: str) -> Row | None:
     return row
 
 
+def is_followed(db: Database, comment_id: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM posts WHERE comment_id = ?", [comment_id]).fetchone())
+
+
 def verdict_key(verdict_id: str) -> str:
     return fingerprint("verdict", verdict_id)
 
@@ -46,6 +50,11 @@ def hear_verdict(db: Database, verdict: Verdict, source: Source) -> None:
         return  # A redelivery.
     subjects.fill_gaps(db, comment, verdict.thread_id, verdict)
     subjects.note_names(db, comment, verdict)
+    author = verdict.author or subjects.author_of(db, comment)
+    if standing and standing["route"] != "withdrawn":
+        authors.note(db, comment, author, _first_seen(standing))
+    else:
+        authors.note(db, comment, author, verdict.judged_at.timestamp(), is_from_decision=False)
     digest, stored = verdict.text_digest, verdict.model_dump_json(exclude=subjects.NAMES)
     if standing and standing["decision_id"] == verdict.decision_id:
         digest = digest or standing["text_digest"]
@@ -72,11 +81,9 @@ def hear_record(
     if record.reason == "superseded":
         return
     comment, before = record.comment_id, standing_of(db, record.comment_id)
-    is_followed = db.execute("SELECT 1 FROM posts WHERE comment_id = ?", [comment]).fetchone()
-    row = _as_row(db, record, hold_above)
+    row, followed = _as_row(db, record, hold_above), is_followed(db, comment)
     if is_news := not is_overtaken(db, record):
-        if before and _keeps_hold(before, row):
-            row["hold"] = "yes"
+        row["hold"] = _hold_after(before, row, record)
         if before and not _may_be_edit(before, row, is_live):
             row |= {name: before[name] for name in ("edition", "first_decision", "first_revision")}
         else:
@@ -91,10 +98,13 @@ def hear_record(
             [comment],
         )
     if isinstance(record, Decision):
-        _hear_subject(db, record, is_news, bool(is_followed))
+        _hear_subject(db, record, is_news, followed)
+        if followed:
+            authors.note(db, comment, Subject.of(record).author, _first_seen(row))
     elif is_news:
         subjects.forget_names(db, comment)
-    if matters and (is_followed or row["hold"] == "yes"):
+        authors.forget_if_erased(db, comment)
+    if matters and (followed or row["hold"] == "yes"):
         to_inbox(db, comment, source)
     if row["hold"] == "yes":
         db.execute("UPDATE posts SET was_held = 1 WHERE comment_id = ?", [comment])
@@ -107,6 +117,8 @@ def hear_action(db: Database, action: Action, source: Source) -> None:
         return
     if action.verdict_id:
         _see(db, action.verdict_id, "answered")
+    if action.outcome == "delivered":
+        ledger.note_lock(db, action)
     is_ours = db.execute(
         """UPDATE actions SET is_echoed = 1
         WHERE comment_id = ? AND action_id = ? AND outcome = ? AND NOT is_echoed""",
@@ -131,6 +143,7 @@ def sweep(db: Database, memory: timedelta) -> None:
     """A post that was judged or held is remembered for good, since it may yet be restored."""
     old = [time.time() - memory.total_seconds()]
     db.execute("DELETE FROM seen WHERE heard_at < ?", old)
+    db.execute("DELETE FROM erasures WHERE heard_at < ?", old)
     db.execute("DELETE FROM unanswered WHERE at < ?", old)
     db.execute(
         "DELETE FROM actions WHERE planned_at < ? AND outcome NOTNULL AND NOT unpublished", old
@@ -150,7 +163,7 @@ def sweep(db: Database, memory: timedelta) -> None:
 def _as_row(db: Database, record: RoutingRecord, hold_above: float | None) -> dict[str, object]:
     row: dict[str, object] = {
         **record.model_dump(include={"comment_id", "decision_id", "revision", "route"}),
-        **dict.fromkeys(("text_digest", "written_at", "grounds")),
+        **dict.fromkeys(("text_digest", "written_at", "grounds", "reason", "rule", "recalls")),
         "decided_at": record.decided_at.timestamp(),
         "first_decision": record.decision_id,
         "first_revision": record.revision,
@@ -159,18 +172,37 @@ def _as_row(db: Database, record: RoutingRecord, hold_above: float | None) -> di
     }
     if not isinstance(record, Decision):
         return row
+    recalls = record.appeals, record.requested, record.pile_on
+    causes = record.route, record.model, record.context.status, record.reports, *recalls
     return row | {
+        **record.model_dump(include={"reason", "rule"}),
+        "recalls": fingerprint(*recalls) if any(recalls) else None,
         "text_digest": record.text_digest,
         "written_at": record.written_at and record.written_at.timestamp(),
-        "grounds": fingerprint(record.route, record.model, record.context.status, record.reports),
+        "grounds": fingerprint(*causes),
         "hold": _hold_for(db, record, hold_above),
     }
 
 
-def _keeps_hold(before: Row, now: dict[str, object]) -> bool:
-    """A report has the post read again, perhaps with its parent gone. That must not free it."""
-    is_same_text = now["text_digest"] is not None and before["text_digest"] == now["text_digest"]
-    return is_same_text and (before["hold"], now["hold"]) == ("yes", "reported")
+def _first_seen(standing: Row | dict[str, Any]) -> float:
+    return float(min(filter(None, (standing["written_at"], standing["decided_at"]))))
+
+
+def _hold_after(before: Row | None, now: dict[str, object], record: RoutingRecord) -> object:
+    """A post that is called back to review is read again, perhaps with its parent gone.
+
+    That must not free it. Nor may an appeal, a moderator's request or a pile-on hide it.
+    """
+    if now["hold"] in ("no", "unasked") or not isinstance(record, Decision):
+        return now["hold"]
+    if before is None:
+        return "recalled" if record.appeals or record.reason == "requested" else now["hold"]
+    if now["text_digest"] is None or before["text_digest"] != now["text_digest"]:
+        return now["hold"]
+    is_redelivery = before["decision_id"] == now["decision_id"]
+    is_recall = before["recalls"] != now["recalls"] or (now["recalls"] and is_redelivery)
+    would_free = (before["hold"], now["hold"]) == ("yes", "recalled")
+    return before["hold"] if is_recall or would_free else now["hold"]
 
 
 def _may_be_edit(before: Row, now: dict[str, object], is_live: bool) -> bool:
@@ -190,9 +222,9 @@ def _shows_missed_edit(standing: Row, late: dict[str, object]) -> bool:
     return is_within and late["text_digest"] != standing["text_digest"]
 
 
-def _hear_subject(db: Database, decision: Decision, is_news: bool, is_followed: bool) -> None:
+def _hear_subject(db: Database, decision: Decision, is_news: bool, followed: bool) -> None:
     comment, subject = decision.comment_id, Subject.of(decision)
-    may_be_acted_on = is_followed or decision.route != "allow"
+    may_be_acted_on = followed or decision.route != "allow"
     if may_be_acted_on or subject.native_id:
         (subjects.note if is_news else subjects.fill_gaps)(db, comment, decision.thread_id, subject)
     if may_be_acted_on:
@@ -242,7 +274,8 @@ def _hold_for(db: Database, decision: Decision, hold_above: float | None) -> Hol
         return "unasked"
     score = max(decision.scores.alone or 0, decision.scores.in_context or 0)
     if score < hold_above or decision.reason == "may_be_harmless_in_context":
-        return "reported" if decision.reports else "no"
+        is_recalled = decision.reports or decision.appeals or decision.requested or decision.pile_on
+        return "recalled" if is_recalled else "no"
     (since,) = db.execute("SELECT since FROM holding").fetchone()
     return "too_early" if decision.decided_at.timestamp() < since else "yes"
 

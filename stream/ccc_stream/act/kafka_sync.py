@@ -6,11 +6,11 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord
 
 from ccc_core.errors import BadRecord
 from ccc_core.events.envelope import Source
-from ccc_core.records import DeadLetter
+from ccc_core.records import DeadLetter, Withdrawal
 from ccc_core.records.actions import Action
 from ccc_core.records.decisions import ROUTING_RECORD
 from ccc_core.records.verdicts import Verdict
-from ccc_stream.act import intake, metrics, planning, subjects
+from ccc_stream.act import authors, intake, metrics, planning, subjects
 from ccc_stream.act.settings import ActionSettings
 from ccc_stream.kafka.messages import to_actions, to_dead_letters
 from ccc_stream.kafka.names import Names
@@ -22,7 +22,8 @@ class KafkaSync(Follower):
     def __init__(self, settings: ActionSettings, db: Database) -> None:
         self._names = names = Names(settings.prefix)
         self._hold_above, self._dry_run = settings.hold_above, settings.dry_run
-        super().__init__(settings, db, [*names.routing, names.verdicts, names.actions], "ccc act")
+        topics = [*names.routing, names.topic("sample"), names.verdicts, names.actions]
+        super().__init__(settings, db, topics, "ccc act")
         self.is_current = False
         """Until it is, an action that waited through a restart may be about an edited post."""
         self._is_live, self._log_holds_names = False, True
@@ -41,6 +42,11 @@ class KafkaSync(Follower):
             intake.hear_verdict(db, Verdict.model_validate_json(value), source)
         elif message.topic == self._names.actions:
             intake.hear_action(db, Action.model_validate_json(value), source)
+        elif message.topic == self._names.topic("sample"):
+            # Only this topic tells an erasure from a delete.
+            if isinstance(notice := ROUTING_RECORD.validate_json(value), Withdrawal):
+                authors.hear_erasure(db, notice)
+                self._log_holds_names |= notice.erased is not None
         else:
             record = ROUTING_RECORD.validate_json(value)
             intake.hear_record(db, record, source, self._hold_above, self._is_live)

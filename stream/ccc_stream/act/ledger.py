@@ -67,6 +67,7 @@ def may_have_happened(db: Database, action: Action) -> None:
 
 
 def has_happened(db: Database, action: Action, edition: int) -> None:
+    note_lock(db, action)
     changes = {
         "hide": "hidden_in = :edition",
         "restore": "may_be_hidden = 0, hidden_in = NULL, hidden_text = NULL, held_for = NULL",
@@ -77,6 +78,20 @@ def has_happened(db: Database, action: Action, edition: int) -> None:
             WHERE comment_id = :comment_id""",
             dict(action) | {"edition": edition},
         )
+
+
+def note_lock(db: Database, delivered: Action) -> None:
+    if delivered.lock_thread:
+        db.execute(
+            """INSERT INTO locks VALUES (?, ?)
+            ON CONFLICT (comment_id) DO UPDATE SET up_to = max(up_to, excluded.up_to)""",
+            [delivered.comment_id, delivered.caused_at.timestamp()],
+        )
+
+
+def locked_up_to(db: Database, comment_id: str) -> float:
+    row = db.execute("SELECT up_to FROM locks WHERE comment_id = ?", [comment_id]).fetchone()
+    return float(row["up_to"]) if row else 0
 
 
 def note_unanswered(db: Database, comment_id: str, kind: str) -> None:

@@ -54,6 +54,7 @@ class MastodonForum:
             raise Absent(f"{error}; the status may be deleted, or private") from None
         check_address(action, status.url)
         why = "was judged toxic" if action.verdict else "scored as abuse, and awaits a verdict"
+        why += f" under the rule “{action.broken_rule.name}”" if action.broken_rule else ""
         comment = f"{subject}{why} (action {action.action_id})"
         # A moderator may have dealt with the report before this repeat of its action.
         async for report in self._reports(resolved="true", target_account_id=status.account.id):

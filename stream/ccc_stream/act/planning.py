@@ -2,7 +2,8 @@
 
 A post should be as the last verdict on its present text says, or else hidden if its score calls
 for a hold. A text that nobody has judged is never hidden anew, and is restored only when the
-reason for hiding the post has been taken back.
+reason for hiding the post has been taken back. A lock that a verdict asks for goes with the
+post's next action, or with a `keep` if there is none.
 """
 
 from datetime import UTC, datetime
@@ -12,7 +13,7 @@ from typing import Any
 from ccc_core.records.actions import Action, Kind
 from ccc_core.records.decisions import fingerprint
 from ccc_core.records.verdicts import Verdict
-from ccc_stream.act import ledger, subjects
+from ccc_stream.act import authors, ledger, reasons, subjects
 from ccc_stream.act.intake import standing_of, verdict_key
 from ccc_stream.mirror.database import Database
 
@@ -46,7 +47,9 @@ class _PostPlan:
     def __init__(self, db: Database, comment_id: str) -> None:
         self._db, self._id = db, comment_id
         self._post = db.execute("SELECT * FROM posts WHERE comment_id = ?", [comment_id]).fetchone()
-        unknown = dict.fromkeys(("decision_id", "text_digest", "first_revision", "hold"))
+        unknown = dict.fromkeys(
+            ("decision_id", "text_digest", "first_revision", "hold", "reason", "rule")
+        )
         self._standing: dict[str, Any] = dict(standing_of(db, comment_id) or unknown)
         self._edition: int = self._standing.get("edition", 0)
         query = "SELECT * FROM rulings WHERE comment_id = ? ORDER BY number DESC"
@@ -57,6 +60,9 @@ class _PostPlan:
         query = "SELECT 1 FROM seen WHERE verdict_key = ? AND how = 'answered'"
         if self._verdict and db.execute(query, [verdict_key(self._verdict.verdict_id)]).fetchone():
             self._verdict = None
+        verdicts, done = map(_verdict_in, self._rulings), ledger.locked_up_to(db, comment_id)
+        locks = (each for each in verdicts if each and each.lock_thread)
+        self._lock = next((each for each in locks if each.judged_at.timestamp() > done), None)
 
     def learn_from_topic(self) -> None:
         """The last published action counts, unless a later one may have gone unpublished."""
@@ -93,15 +99,17 @@ class _PostPlan:
             and last["outcome"] != "delivered"
             and last["kind"] == kind
             and (kind != "hide" or last["edition"] == edition)
+            and Action.model_validate_json(last["record"]).lock_thread == bool(self._lock)
         )
-        if kind == "keep" and not is_under_way:
+        if kind == "keep" and not (is_under_way or self._lock):
             ledger.drop(db, self._id)
         elif not is_under_way:
-            ledger.queue(db, self._action(kind, _verdict_in(self._ruling)), source, edition)
+            cause = self._lock if kind == "keep" else _verdict_in(self._ruling)
+            ledger.queue(db, self._action(kind, cause), source, edition)
         if verdict:
             # On an older text a verdict can only take back what it did.
             is_unsent_hide = verdict.verdict == "toxic" and should_hide is None
-            action = self._action("hide" if is_unsent_hide else "keep", verdict)
+            action = self._action("hide" if is_unsent_hide else "keep", verdict, is_sent=False)
             ledger.settle(db, ledger.add(db, action, source, edition), "outdated")
 
     def _is_present(self, decision_id: str, digest: str | None) -> bool:
@@ -123,7 +131,7 @@ class _PostPlan:
             if text in (None, ruling["text_digest"]):
                 return None if ruling["hides"] else False
         is_same_text = text is not None and text == self._standing["text_digest"]
-        is_over = hold == "no" or (hold == "reported" and not is_same_text)
+        is_over = hold == "no" or (hold == "recalled" and not is_same_text)
         is_held = held_for and (not is_over or held_for == self._standing["decision_id"])
         return None if is_held else False
 
@@ -132,7 +140,7 @@ class _PostPlan:
             return "keep" if self._post["hidden_in"] == self._edition else "hide"
         return "restore" if should_hide is False and self._post["may_be_hidden"] else "keep"
 
-    def _action(self, kind: Kind, verdict: Verdict | None) -> Action:
+    def _action(self, kind: Kind, verdict: Verdict | None, *, is_sent: bool = True) -> Action:
         standing = self._standing
         cause: dict[str, Any] = {"verdict_id": None, "verdict": None}
         if verdict:
@@ -151,8 +159,26 @@ class _PostPlan:
         # A forum may drop an id that it has seen, so an action that is needed anew has a new one.
         occasion = standing["decision_id"], standing["first_revision"], self._post["last_delivered"]
         action_id = fingerprint(kind, self._id, cause["verdict_id"], *occasion)
-        known = subjects.of(self._db, self._id)
+        if self._lock and is_sent:
+            action_id = fingerprint(action_id, self._lock.verdict_id)
+            # By this time even a file that is rebuilt from the topics knows which locks are done.
+            caused_at = max(cause["caused_at"], self._lock.judged_at, key=datetime.timestamp)
+            cause |= {"lock_thread": True, "caused_at": caused_at}
+        known = subjects.of(self._db, self._id) | self._grounds(kind, verdict)
         return Action.model_validate(known | cause | {"action_id": action_id, "action": kind})
+
+    def _grounds(self, kind: Kind, verdict: Verdict | None) -> dict[str, Any]:
+        if kind == "hide" and verdict and verdict.verdict == "retracted":
+            verdict = _verdict_in(self._ruling)  # The undo leaves an earlier verdict, or a hold.
+        flag = dict(verdict) if verdict and verdict.reason else self._standing
+        return {
+            "broken_rule": verdict.broken_rule if verdict and kind != "restore" else None,
+            "reason": flag["reason"],
+            "rule": flag["rule"],
+            "flagged_by": reasons.flagger(flag["reason"]),
+            "decided_by": "moderator" if verdict or self._ruling else "model",
+            "author_upheld": authors.upheld(self._db, self._id),
+        }
 
 
 def _verdict_in(row: Row | None) -> Verdict | None:

@@ -17,7 +17,11 @@ CREATE TABLE standing (
     first_revision INTEGER,
     -- An `intake.Hold`.
     hold TEXT NOT NULL,
-    heard_at REAL NOT NULL
+    heard_at REAL NOT NULL,
+    reason TEXT,
+    rule TEXT,
+    -- Stands for its appeals, a moderator's request and its pile-on. Null with none of them.
+    recalls TEXT
 ) WITHOUT ROWID;
 
 -- How the forum knows a post, gathered from all of its records.
@@ -29,7 +33,7 @@ CREATE TABLE subjects (
     community TEXT
 ) WITHOUT ROWID;
 
--- The only place for what may name a person.
+-- The only place for what names a person.
 CREATE TABLE names (
     comment_id TEXT NOT NULL UNIQUE,
     decided_at REAL NOT NULL,
@@ -40,6 +44,31 @@ CREATE TABLE names (
     url TEXT
 );
 CREATE INDEX names_by_age ON names (decided_at);
+
+-- Whose each judged post is, as a hash. `since` is the earliest time at which it was there.
+CREATE TABLE authors (
+    comment_id TEXT PRIMARY KEY,
+    author_key TEXT NOT NULL,
+    site TEXT NOT NULL,
+    since REAL NOT NULL,
+    -- A verdict's time may be after the post's erasure. A decision's is not.
+    is_from_decision INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX posts_by_author ON authors (author_key, site);
+
+CREATE TABLE erasures (
+    id TEXT PRIMARY KEY,
+    author_key TEXT NOT NULL,
+    id_scope TEXT,
+    prefixed INTEGER NOT NULL,
+    before REAL NOT NULL,
+    applied_at REAL NOT NULL,
+    heard_at REAL NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX erasures_by_author ON erasures (author_key);
+
+-- The forum has taken the locks that this post's verdicts asked for up to that time.
+CREATE TABLE locks (comment_id TEXT PRIMARY KEY, up_to REAL NOT NULL) WITHOUT ROWID;
 
 -- The verdicts that have not been undone. Of those on one text, the last counts.
 CREATE TABLE rulings (

@@ -45,6 +45,11 @@ def note_names(db: Database, comment_id: str, subject: Subject, decided_at: floa
         )
 
 
+def author_of(db: Database, comment_id: str) -> str | None:
+    row = db.execute("SELECT author FROM names WHERE comment_id = ?", [comment_id]).fetchone()
+    return row["author"] if row else None
+
+
 def with_names(db: Database, record: str) -> Action:
     action = Action.model_validate_json(record)
     row = db.execute("SELECT author, url FROM names WHERE comment_id = ?", [action.comment_id])

@@ -4,7 +4,7 @@ import pytest
 
 from tests.stream.act.rig import Rig
 from tests.stream.console.conftest import runner, visit
-from tests.support.sites import DiscourseSite, WebhookSite, serving
+from tests.support.sites import WebhookSite, serving
 
 __all__ = ["runner", "visit"]
 
@@ -18,10 +18,4 @@ def rig(tmp_path):
 @pytest.fixture
 def site():
     with serving(WebhookSite()) as site:
-        yield site
-
-
-@pytest.fixture
-def discourse():
-    with serving(DiscourseSite()) as site:
         yield site

@@ -52,7 +52,8 @@ class Rig:
     def publish(self, *records):
         for each in records:
             topic = {Verdict: "verdicts", Action: "actions"}.get(type(each))
-            topic = topic or (each.route if isinstance(each, Decision) else "allow")
+            topic = topic or (each.route if isinstance(each, Decision) else None)
+            topic = topic or ("sample" if each.erased else "allow")
             self.topics[f"ccc.{topic.replace('_', '-')}"].append(each.model_dump_json())
 
     async def send(self, topic, value, *_):

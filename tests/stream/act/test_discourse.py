@@ -1,11 +1,13 @@
 import asyncio
 from datetime import UTC, datetime
+from urllib.parse import parse_qsl
 
 import aiohttp
 import pytest
 
 from ccc_core.formats.common import site_of
 from ccc_core.records.actions import Action
+from ccc_core.records.verdicts import SiteRule
 from ccc_stream.act.calls import Refused
 from ccc_stream.act.discourse import DiscourseForum
 from tests.stream import test_ingest
@@ -13,8 +15,33 @@ from tests.stream.act.running import start
 from tests.stream.console import running as console
 from tests.support import eventually
 from tests.support.events import RUDE
-from tests.support.sites import API_KEY
+from tests.support.sites import API_KEY, DiscourseSite, serving
 from tests.support.sources import discourse_post
+
+
+class WithStaffTools(DiscourseSite):
+    """Follows `topics#status` and `posts#notice`."""
+
+    closed = ()
+
+    def answer(self, method, path, headers, body):
+        form = dict(parse_qsl(body.decode()))
+        match method, path.split("/"):
+            case "PUT", ["", "t", topic, "status.json"]:
+                if form == {"status": "closed", "enabled": "true"}:
+                    self.closed = {*self.closed, int(topic)}
+            case "PUT", ["", "posts", number, "notice.json"]:
+                notice = {"type": "custom", "raw": form["notice"]} if form else None
+                self.posts[int(number)]["notice"] = notice
+            case _:
+                return super().answer(method, path, headers, body)
+        return 200, {}, None
+
+
+@pytest.fixture
+def discourse():
+    with serving(WithStaffTools()) as site:
+        yield site
 
 
 @pytest.fixture
@@ -68,6 +95,34 @@ def test_a_repeat_is_harmless(discourse, post):
     assert post["hidden"]
     tell(discourse, "restore", "restore")
     assert not post["hidden"] and not discourse.flagged
+
+
+@pytest.mark.parametrize("kind", ["hide", "restore", "keep"])
+def test_a_lock_closes_the_topic_whatever_happens_to_the_post(discourse, post, kind):
+    tell(discourse, "hide")
+    assert not discourse.closed
+    tell(discourse, kind, lock_thread=True)
+    assert (discourse.closed, post["hidden"]) == ({70}, kind != "restore")
+
+
+def test_a_refused_flag_does_not_keep_the_topic_open(discourse, post):
+    discourse.handled.add(907)
+    with pytest.raises(Refused, match="422"):
+        tell(discourse, "hide", lock_thread=True)
+    assert discourse.closed == {70}
+
+
+def test_the_broken_rule_is_a_notice_on_a_held_post_until_it_is_restored(discourse, post):
+    judged = {"verdict": "toxic", "broken_rule": SiteRule(name="Be kind")}
+    tell(discourse, "hide")
+    tell(discourse, "hide", **judged)
+    assert "Be kind" in post["notice"]["raw"]
+    tell(discourse, "restore")
+    assert not post["notice"]
+
+    post.update(hidden=True, notice={"type": "custom", "raw": "From the staff"})
+    tell(discourse, "hide", "restore", **judged)
+    assert post["notice"]["raw"] == "From the staff"
 
 
 @pytest.mark.parametrize(

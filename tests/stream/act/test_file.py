@@ -7,6 +7,7 @@ import pytest
 
 from ccc_core.records.actions import Action
 from ccc_core.records.verdicts import Verdict
+from ccc_stream.act import authors
 from ccc_stream.act.calls import Unavailable
 from tests.stream.act.test_planning import EDITED, version
 from tests.stream.console.records import decision, withdrawal
@@ -94,6 +95,9 @@ def test_a_file_of_version_1_goes_on_where_it_was_and_mends_what_it_left_wrong(r
     replay = {"outcome": "replay"}
     act.hear(*(Action.model_validate_json(r).model_copy(update=replay) for (r,) in refused))
     assert told() == {"refused": "hide", "stuck": "restore", "erased": "restore"}
+
+    counts = [authors.upheld(act.db, id) for id in ("hidden", "held", "restored", "erased")]
+    assert counts == [1, 0, 0, None]
 
     cleared = "hidden", "held", "edited-back", "restored", "queued"
     act.hear(*(Verdict.on(post(id), "harmless") for id in cleared))

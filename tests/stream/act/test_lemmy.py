@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from ccc_core.records.verdicts import SiteRule
 from ccc_stream.act.calls import Refused, Unavailable
 from ccc_stream.act.lemmy import LemmyForum
 from tests.stream import test_ingest
@@ -63,6 +64,21 @@ def test_only_the_named_kind_is_removed_and_a_repeat_is_not_logged(lemmy, kind):
     assert [name for name, row in rows.items() if row["removed"]] == [kind]
     tell(lemmy, "restore", "restore", **named)
     assert [each["removed"] for each in lemmy.modlog] == [True, False]
+
+
+@pytest.mark.parametrize("kind", ["post", "comment"])
+def test_a_verdict_after_a_hold_logs_its_reason_and_locks_the_post_once(lemmy, kind):
+    thread, _ = lemmy.add(POST), lemmy.add(COMMENT)
+    named = {"comment_id": f"{kind}:7"}
+    rule = SiteRule(name="Be kind", url="https://lemmy.example/rules")
+    tell(lemmy, "hide", verdict=None, **named)
+    tell(lemmy, "hide", "hide", "keep", broken_rule=rule, lock_thread=True, **named)
+    assert [each.get("reason") for each in lemmy.modlog] == [
+        "Held until a moderator has read it",
+        "Judged toxic by a moderator, under the rule “Be kind” (https://lemmy.example/rules)",
+        None,
+    ]
+    assert thread["locked"]
 
 
 def test_a_deleted_comment_is_left_alone(lemmy):

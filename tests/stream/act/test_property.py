@@ -13,12 +13,15 @@ from hypothesis import strategies as st
 
 from ccc_core.records.actions import Action
 from ccc_core.records.verdicts import Verdict
+from ccc_stream.act import authors
 from ccc_stream.act.calls import Absent, Refused, Unanswered, Unavailable
 from ccc_stream.act.delivery import LATE_SECONDS
 from tests.stream.act.rig import Rig
+from tests.stream.act.test_reasons import erasure
 from tests.stream.console.records import decision, withdrawal
 
 ROUTES = {"rude": "review_post", "vile": "review_thread", "sorry": "allow"}
+RECALLS = "reports", "appeals"
 
 
 class Forum:
@@ -26,40 +29,48 @@ class Forum:
         self.rig, self.edits_unhide = rig, edits_unhide
         self.acts = [self.rig.start(hold_above, name) for name in "ab"]
         self.sent, self.rulings, self.late, self.deleted = [], [], [], set()
-        self.decisions = {id: [] for id in "pq"}
+        self.decisions, self.locks, self.is_erased = {id: [] for id in "pq"}, {}, False
         for id in self.decisions:
-            self.decide(id, "rude", 0)
+            self.decide(id, "rude")
 
     def send(self, record):
         self.sent.append(record)
         self.rig.publish(record)
 
-    def decide(self, id, text, reports):
-        fields = {"text": text, "text_digest": text, "reports": reports, "revision": len(self.sent)}
+    def decide(self, id, text, recall=None):
+        last = dict(self.decisions[id][-1]) if self.decisions[id] else {}
+        counts = {name: last.get(name, 0) + (name == recall) for name in RECALLS}
+        fields = counts | {"text": text, "text_digest": text, "revision": len(self.sent)}
         fields |= {"toxicity": text == "vile", "metadata": {"author": f"author-of-{id}"}}
-        route = "review_post" if reports and text == "sorry" else ROUTES[text]
+        route = "review_post" if any(counts.values()) and text == "sorry" else ROUTES[text]
         made = decision(id, route, **fields)
         self.decisions[id].append(made.model_copy(update={"decision_id": f"d{len(self.sent)}"}))
         self.send(self.decisions[id][-1])
 
     def edit(self, id, text):
+        if id == "q" and self.is_erased:
+            return
         self.deleted.discard(id)
-        self.decide(id, text, self.decisions[id][-1].reports)
+        self.decide(id, text)
         if self.edits_unhide:
             self.rig.hidden.discard(id)
 
-    def report(self, id):
+    def recall(self, id, by):
         if id not in self.deleted:
-            self.decide(id, self.decisions[id][-1].text, self.decisions[id][-1].reports + 1)
+            self.decide(id, self.decisions[id][-1].text, by)
 
-    def erase(self):
+    def delete(self, with_author):
         self.deleted.add("q")
         self.send(withdrawal("q", len(self.sent)))
+        if with_author:
+            self.is_erased = True
+            self.send(erasure("author-of-q"))
 
-    def judge(self, id, age, says):
+    def judge(self, id, age, says, locks):
         judged = self.decisions[id][max(-1 - age, -len(self.decisions[id]))]
         self.rulings = [*(r for r in self.rulings if r[0] is not judged), (judged, says)]
-        self.send(Verdict.on(judged, says))
+        self.locks[judged.decision_id] = locks
+        self.send(Verdict.on(judged, says).model_copy(update={"lock_thread": locks}))
 
     def undo(self, age):
         if self.rulings:
@@ -116,6 +127,7 @@ class Forum:
     def check(self):
         for id, decisions in self.decisions.items():
             name, present = f"author-of-{id}".encode(), decisions[-1]
+            self.check_count_and_lock(id)
             if id in self.deleted:
                 assert not any(name in act.stored() for act in self.acts)
                 continue
@@ -127,14 +139,26 @@ class Forum:
             ):
                 assert id not in self.rig.hidden
 
+    def check_count_and_lock(self, id):
+        rulings = [(judged, says) for judged, says in self.rulings if judged.comment_id == id]
+        stands = "toxic" in {judged.text: says for judged, says in rulings}.values()
+        for act in self.acts:
+            assert (authors.upheld(act.db, id) or 0) == (
+                stands and not (id == "q" and self.is_erased)
+            )
+        asked = [r for r in self.sent if isinstance(r, Verdict) and r.comment_id == id]
+        is_locked = any(each.lock_thread for each in self.rig.taken if each.comment_id == id)
+        is_owed = any(self.locks[judged.decision_id] for judged, _ in rulings)
+        assert is_owed <= is_locked <= any(each.lock_thread for each in asked)
+
 
 POSTS, ACTS, EITHER = "pppq", (0, 0, 1), (False, True)
 # Each step, how often it comes, and the choices for its arguments.
 STEPS = [
     (Forum.edit, 3, [POSTS, [*ROUTES, "rude"]]),
-    (Forum.report, 1, [POSTS]),
-    (Forum.erase, 1, []),
-    (Forum.judge, 3, [POSTS, (0, 0, 0, 1, 2), ("toxic", "harmless")]),
+    (Forum.recall, 2, [POSTS, RECALLS]),
+    (Forum.delete, 1, [EITHER]),
+    (Forum.judge, 3, [POSTS, (0, 0, 0, 1, 2), ("toxic", "harmless"), (False, False, True)]),
     (Forum.undo, 1, [(0, 0, 1)]),
     (Forum.repeat, 1, [range(9)]),
     (Forum.fail, 2, [(None, None, None, Unavailable, Unanswered, Unanswered, Refused, Absent)]),

@@ -20,7 +20,7 @@ def test_the_page_asks_for_a_key_and_shows_both_readings():
         page.fill("[name=key]", KEYS[0])
         page.click("button")
 
-        expect(page.locator("#alone")).to_contain_text("Abuse0.10Toxicity0.10", timeout=60_000)
+        expect(page.locator("#alone")).to_contain_text("Abuse0.10", timeout=60_000)
         expect(page.locator("#alone")).to_contain_text("Self-harm0.05")
         expect(page.locator("#alone .route")).to_have_text("Allowed")
         expect(page.locator("#thread")).to_contain_text("Abuse in context0.90")

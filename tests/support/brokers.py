@@ -3,9 +3,13 @@
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import closing, contextmanager
+from functools import partial
+from typing import NamedTuple
 
 from ccc_stream.embedded import HOST, broker_command, free_port
+from tests.kafka.cluster import kafka_cluster
 from tests.support import eventually
 from tests.support.proxy import INVALID_REQUEST, REBALANCING, SYNC_GROUP, Proxy
 
@@ -33,11 +37,39 @@ def process(command, **options):
 
 
 @contextmanager
-def embedded_broker(*flags):
-    port = free_port()
+def embedded_broker(*flags, port=None):
+    port = port or free_port()
     with process([*broker_command(port), *flags], stdout=subprocess.DEVNULL):
         eventually(lambda: is_listening(port), pause=0.02)
         yield f"{HOST}:{port}"
+
+
+class Intermittent(NamedTuple):
+    """A broker that runs inside `with up()`, and is killed at the end of each such block."""
+
+    address: str
+    up: Callable
+    keeps_data: bool
+
+
+def intermittent_embedded():
+    port = free_port()
+    return Intermittent(f"{HOST}:{port}", partial(embedded_broker, port=port), keeps_data=False)
+
+
+@contextmanager
+def intermittent_kafka():
+    with kafka_cluster() as cluster:
+        (node,) = cluster.nodes
+
+        @contextmanager
+        def up():
+            if node.process.poll() is not None:
+                node.start().ready()
+            yield
+            node.kill()
+
+        yield Intermittent(cluster.address, up, keeps_data=True)
 
 
 class LateSyncsRetry(Proxy):

@@ -4,20 +4,19 @@ import re
 import shutil
 import signal
 import subprocess
-from contextlib import closing
 
 import psutil
 
 from ccc_core.records.verdicts import Verdict
 from ccc_stream.console.store import verdicts
 from ccc_stream.console.store.file import open_database
-from ccc_stream.embedded import broker_command, free_port
+from ccc_stream.embedded import free_port
+from tests.stream.console.outage import start_in_an_outage
 from tests.stream.console.records import decision, withdrawal
 from tests.stream.console.running import depth, published, send, start
 from tests.stream.console.test_safety import PASSWORD, login
 from tests.support import CCC, environment, eventually
-from tests.support.brokers import is_listening, process
-from tests.support.forum import Forum
+from tests.support.brokers import intermittent_embedded, process
 
 
 def test_kills_lose_and_double_nothing_and_a_lost_file_is_rebuilt(forum, visit):
@@ -62,33 +61,7 @@ def test_kills_lose_and_double_nothing_and_a_lost_file_is_rebuilt(forum, visit):
 
 
 def test_moderators_work_through_an_outage_and_onto_a_new_broker(tmp_path, visit):
-    port = free_port()
-
-    def broker():
-        return process(broker_command(port), stdout=subprocess.DEVNULL)
-
-    with closing(Forum(f"127.0.0.1:{port}", tmp_path)) as forum:
-        with broker():
-            eventually(lambda: is_listening(port))
-            console = start(forum)
-            send(forum, decision("judged", toxicity=0.9), decision("edited", revision=50))
-            eventually(lambda: depth(console) == 2)
-        console.kill()
-        console = start(forum, state_dir=console.settings["state_dir"])
-        assert "starting without the broker: cannot reach" in console.log
-        moderator = visit(console.port).open()
-        moderator.press("r", "t")
-        eventually(lambda: "until it is back: 1 so far" in moderator.open().page.text)
-
-        with broker():
-            eventually(lambda: "until it is back" not in moderator.open().page.text)
-            send(forum, decision("edited", revision=0, text="new words"))
-            eventually(lambda: "new words" in moderator.open().page.text)
-            assert [v.comment_id for v in eventually(lambda: published(forum))] == ["judged"]
-
-            forum.publish([b'{"schema_version": 2}'], topic=forum.names.topic("allow"))
-            assert console.process.wait(60) == 1
-            assert console.log.endswith("has schema version 2; upgrade the console\n")
+    start_in_an_outage(intermittent_embedded(), tmp_path, visit)
 
 
 def test_the_demo_opens_the_console_and_leaves_no_process_behind(visit):

@@ -14,6 +14,7 @@ from ccc_core import limits
 from ccc_core.errors import CccError, explain
 from ccc_core.events.envelope import Place, Position
 from ccc_core.events.event import Markup, as_name
+from ccc_core.model.heat import Mood
 
 Whole = Literal["thread", "author"]
 
@@ -198,12 +199,49 @@ class Holders(_Entry, frozen=True):
     replies: tuple[str, ...]
 
 
+class Note(_Entry, frozen=True):
+    """What was made of a post once it was scored, under the post's id."""
+
+    kind: Literal["note"] = "note"
+    checksum: int | None = None
+    """Of the text that it is about."""
+    mood: Mood | None = None
+    heat: float | None = None
+    target: str | None = None
+    """The id of the `Answers` that it went into."""
+    former_target: str | None = None
+    """That of an earlier text, so that a replay takes it out of those again."""
+    pile_on: str | None = None
+    untold: bool = False
+    """No decision has named that pile-on yet."""
+    recalls: tuple[str, ...] = ()
+    """The posts that it brought into a pile-on, until they have been told."""
+    is_heating: bool = False
+    is_heated: bool = False
+    """It, or a post above it, was hot enough for review."""
+    heating_reply: str | None = None
+
+
+class Answer(BaseModel, frozen=True):
+    id: str
+    author: str
+    at: float
+    hostility: float
+
+
+class Answers(_Entry, frozen=True):
+    """The latest posts that answer one person in one thread."""
+
+    kind: Literal["pile"] = "pile"
+    posts: tuple[Answer, ...] = ()
+
+
 class _Header(_Entry, frozen=True):
-    kind: Literal["comment", "marker", "waiting", "holders"]
+    kind: Literal["comment", "marker", "waiting", "holders", "note", "pile"]
 
 
 Post = Comment | Tombstone
-Entry = Post | Erasure | Truncated | FirstSite | Waiting | Holders
+Entry = Post | Erasure | Truncated | FirstSite | Waiting | Holders | Note | Answers
 E = TypeVar("E", bound=Entry | _Header)
 
 _RENEW_SECONDS = 3600
@@ -275,6 +313,12 @@ class Cache:
         holders = self._get(_key("holders", parent_id), Holders.model_validate_json)
         return holders.replies if holders else ()
 
+    def note(self, comment_id: str) -> Note | None:
+        return self._get(_key("note", comment_id), Note.model_validate_json)
+
+    def answers(self, target: str) -> Answers:
+        return self._get(_key("pile", target), Answers.model_validate_json) or Answers(id=target)
+
     def erasure(self, of: Whole, name: str) -> Erasure | None:
         return self._get(_key(of, name), Erasure.model_validate_json)
 
@@ -288,9 +332,9 @@ class Cache:
     def first_site(self) -> FirstSite | None:
         return self._get(_key("site", ""), FirstSite.model_validate_json)
 
-    def put(self, entry: Post | Erasure | Truncated | Waiting | Holders) -> None:
+    def put(self, entry: Post | Erasure | Truncated | Waiting | Holders | Note | Answers) -> None:
         stamped = entry.model_copy(update={"stored_at": self.expiry.clock()})
-        kind = entry.kind if isinstance(entry, Waiting | Holders) else "comment"
+        kind = "comment" if entry.kind == "marker" else entry.kind
         key = _key(entry.erased if isinstance(entry, Erasure) else kind, entry.id)
         self.store[key] = stamped.model_dump_json(by_alias=True).encode()
 

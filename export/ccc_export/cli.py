@@ -12,7 +12,9 @@ def main() -> None:
     if not all(map(find_spec, _EXTRA_MODULES)):
         sys.exit("ccc-model needs the export extra: in a clone, pip install '.[export]'")
     from ccc_export.commands import app
+    from ccc_export.heat.command import heat
 
+    app.command()(heat)
     try:
         app()
     except (CccError, OSError) as error:

@@ -30,6 +30,10 @@ def report(id, *, thread="t", **more):
     return {"action": "report", "id": id, "thread_id": thread, **more}
 
 
+def appeal(id, *, thread="t", **more):
+    return report(id, thread=thread, **more) | {"action": "appeal"}
+
+
 def minute(number):
     return f"2026-12-01T10:{number:02}:00Z"
 

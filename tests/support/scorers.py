@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ccc_core.errors import CccError
 from ccc_core.model.scores import Reading, Scores
+from ccc_core.model.stance import Stance
 from ccc_core.routing.policy import lottery
 
 
@@ -55,3 +56,19 @@ class ArbitraryScorer(KeywordScorer):
     def score(self, text):
         sensitivity, toxicity = (lottery(self.name + output, text) for output in "st")
         return Scores(delta=0, sensitivity=sensitivity, toxicity=toxicity)
+
+
+class MoodScorer(KeywordScorer):
+    """As a bundle of today. A post `sneers` at someone in its thread, or `mocks` someone absent."""
+
+    def read(self, text, parent=None):
+        abuse = 0.8 if "toxic" in text else 0.3 if "sneers" in text or "mocks" in text else 0.01
+        values = dict.fromkeys(("abuse", "toxicity", "insult"), abuse) | {"sensitivity": 0.1}
+        values |= dict.fromkeys(("threat", "identity_attack", "profanity"), 0)
+        attacks = 0 if "mocks" in text else abuse
+        evidence = {"cheers": "agrees_with_abuse", "objects": "objects_to_abuse"}
+        return Reading(
+            Scores.named(values | ({"in_context": abuse} if parent else {})),
+            evidence=next((evidence[word] for word in evidence if word in text and parent), None),
+            stance=Stance(attacks, attacks, 0.1, 0.1),
+        )

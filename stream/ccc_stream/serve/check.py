@@ -1,5 +1,6 @@
 """`/v1/check`: events in, and for each the record that the stream would leave standing."""
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +15,7 @@ from ccc_core.records import Decision, RoutingRecord, Withdrawal
 from ccc_core.records.decisions import why
 from ccc_core.rollout.lineup import Lineup
 from ccc_core.routing.destinations import address
-from ccc_core.routing.local import join_lines
+from ccc_core.routing.local import LocalThreads
 from ccc_core.routing.pipeline import Outcome, Pipeline
 from ccc_core.standing import supersedes
 from ccc_core.threads.case import Case
@@ -29,6 +30,7 @@ class _Request(NamedTuple):
     is_batch: bool
     events: int
     steps: list[tuple[int, Step]]
+    threads: LocalThreads
 
 
 @dataclass(frozen=True)
@@ -59,17 +61,24 @@ class Checker:
         if len(events) > self.most_events:
             limit = f"{self.most_events:,} events (CCC_SERVE_BATCH)"
             raise BadRecord("over_limit", f"the batch is over the limit of {limit}")
-        steps = _join(events, read, own_site(self.read))
-        return _Request(isinstance(document, list), len(events), steps)
+        threads = LocalThreads(own_site(self.read) or own_site(read))
+        return _Request(
+            isinstance(document, list), len(events), _join(events, read, threads), threads
+        )
 
     async def _route(self, request: _Request) -> list[Outcome | None]:
         # One lineup decides the whole request, even if a rollout comes in the middle of it.
         scorers, policy = self.lineup().scorer_for_thread, self.policies.policy
         pipeline = replace(self.pipeline, scorer_for_thread=scorers, policy=policy)
         results: list[Outcome | None] = [None] * request.events
-        for place, step in request.steps:
+        pending = deque(request.steps)
+        places = {step.comment.id: place for place, step in pending if isinstance(step, Case)}
+        while pending:
+            place, step = pending.popleft()
             chars = len(step.comment.text) if isinstance(step, Case) else 0
-            (outcome,) = await self.pool.run(partial(pipeline.decide, [step]), chars)
+            (scored,) = await self.pool.run(partial(pipeline.score, [step]), chars)
+            outcome, recalled = request.threads.follow(scored)
+            pending += ((places[case.comment.id], case) for case in recalled)
             results[place] = _standing(results[place], step, outcome, pipeline)
         for result in results:
             if isinstance(result, Decision):
@@ -77,7 +86,7 @@ class Checker:
         return results
 
 
-def _join(events: list[Any], read: Format, site: str | None) -> list[tuple[int, Step]]:
+def _join(events: list[Any], read: Format, threads: LocalThreads) -> list[tuple[int, Step]]:
     """Each step, with the place of the event that it is about."""
     joined: list[tuple[int, Step]] = []
     lines = []
@@ -87,7 +96,7 @@ def _join(events: list[Any], read: Format, site: str | None) -> list[tuple[int, 
         except orjson.JSONEncodeError:
             joined.append((place, BadRecord("over_limit", "the record is nested too deeply")))
     places: dict[str, int] = {}
-    for (number, _), steps in join_lines(lines, read, site):
+    for (number, _), steps in threads.join(lines, read):
         for step in steps:
             place = number - 1
             if isinstance(step, Case) and step.occasion in ("parent_came", "ancestor_erased"):

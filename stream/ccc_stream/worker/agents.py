@@ -1,6 +1,6 @@
 """The two Faust agents, and the steps by which each commits a batch.
 
-    comments → parse, key by thread → join with the cache → score, apply the policy → routes
+    comments → parse, key by thread → join with the cache → score → follow the thread → routes
 
 An exception in any step commits nothing, so the batch comes again after the restart.
 """
@@ -43,8 +43,11 @@ class Agents:
         await self._commit_each_batch(comments, stage, lambda _: self.outbox)
 
     async def route(self, by_thread: StreamT[bytes]) -> None:
-        def stage(batch: Batch) -> AsyncGenerator[Round]:
-            return self.scheduler.rounds(batch, lambda: self.route_stage.join(batch, self.table))
+        async def stage(batch: Batch) -> AsyncGenerator[Round]:
+            scored = self.scheduler.rounds(batch, lambda: self.route_stage.join(batch, self.table))
+            async with aclosing(scored) as rounds:
+                async for ready in rounds:
+                    yield self.route_stage.decide(ready, self.table)
 
         def once_sent(sent: Round) -> Round:
             return self.route_stage.forget_parents(sent, self.table)

@@ -15,6 +15,7 @@ from aiokafka.structs import RecordMetadata
 
 from ccc_core.errors import BadRecord, CccError
 from ccc_core.records import DeadLetter
+from ccc_core.routing.pipeline import ScoredStep
 from ccc_core.threads.join import Step
 from ccc_stream.kafka.messages import Outgoing, Receipt, to_dead_letters
 from ccc_stream.kafka.names import Names
@@ -33,6 +34,9 @@ class Parcel:
     failures: list[BadRecord] = field(default_factory=list)
     published_at: float | None = None
     steps: Sequence[Step] = ()
+    scored: Sequence[ScoredStep] = ()
+    """One for each step."""
+    seconds_each: float = 0
 
 
 class _TooLarge(CccError):

@@ -1,11 +1,12 @@
-"""The second stage: an arrival is joined on the event loop, and decided off it."""
+"""The second stage: an arrival is joined on the event loop, scored off it, and then decided."""
 
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import cast
+from itertools import islice
+from typing import TypeGuard, cast
 
 from faust.types import Message
 from pydantic import TypeAdapter, ValidationError
@@ -15,8 +16,9 @@ from ccc_core.events.envelope import Arrival, Recall, Truncation
 from ccc_core.events.event import ERASURES
 from ccc_core.events.parsing import refusal
 from ccc_core.records import DeadLetter, Decision
+from ccc_core.routing.conversation import follow
 from ccc_core.routing.destinations import address
-from ccc_core.routing.pipeline import Outcome, Pipeline
+from ccc_core.routing.pipeline import Pipeline, Scored, ScoredStep
 from ccc_core.threads.cache import Cache, Expiry, comment_ids, comment_key
 from ccc_core.threads.case import Case
 from ccc_core.threads.complaints import recall
@@ -123,32 +125,52 @@ class RouteStage:
                 forget_parents(Cache(store, self.expiry, self.site), parcel.steps)
         return writes
 
-    def decide(
+    def score(
         self, parcels: list[Parcel], carry_on: Callable[[], None] = lambda: None
     ) -> list[Parcel]:
         """`carry_on` is called after each portion, and raises if the rest is no longer wanted."""
-        steps = [(parcel, step) for parcel in parcels for step in parcel.steps]
         scorers, policy = self.models.lineup.scorer_for_thread, self.policies.policy
         pipeline = replace(self.pipeline, scorer_for_thread=scorers, policy=policy)
         started = time.perf_counter()
-        outcomes: list[Outcome] = []
-        for portion in portions(step for _, step in steps):
-            outcomes += pipeline.decide(portion)
+        scored: list[ScoredStep] = []
+        for portion in portions(step for parcel in parcels for step in parcel.steps):
+            scored += pipeline.score(portion)
             carry_on()
-        seconds_each = (time.perf_counter() - started) / max(1, len(steps))
-        for (parcel, step), made in zip(steps, outcomes, strict=True):
-            if isinstance(made, BadRecord):
-                parcel.failures.append(made)
-                continue
-            for record, topics in address(step, made, pipeline.policy):
-                key, value = record.comment_id.encode(), record.model_dump_json().encode()
-                parcel.records += [Outgoing(self.names.topic(to), key, value) for to in topics]
-            if isinstance(step, Case) and step.occasion in ("new", "again"):
-                metrics.count_decision(decision := cast(Decision, made), seconds_each)
-                # A shadow is a candidate for the main model's place, and not for the other's.
-                if decision.model == scorers(decision.thread_id).name:
-                    self.on_decided(step)
-        return parcels
+        seconds_each = (time.perf_counter() - started) / max(1, len(scored))
+        for post in filter(_has_a_new_text, scored):
+            # A shadow is a candidate for the main model's place, and not for the other's.
+            if post.decision.model == scorers(post.decision.thread_id).name:
+                self.on_decided(post.case)
+        in_order = iter(scored)
+        return [
+            replace(each, scored=[*islice(in_order, len(each.steps))], seconds_each=seconds_each)
+            for each in parcels
+        ]
+
+    def decide(self, ready: Round, table: CacheTable) -> Round:
+        """On the event loop again, where each thread's parcels come in their order."""
+        for partition, parcel in ready:
+            cache = Cache(table.partition(partition, parcel.records), self.expiry, self.site)
+            for step, scored in zip(parcel.steps, parcel.scored, strict=True):
+                made, recalls = follow(cache, scored)
+                if isinstance(made, BadRecord):
+                    parcel.failures.append(made)
+                    continue
+                policy = (
+                    scored.pipeline.policy if isinstance(scored, Scored) else self.policies.policy
+                )
+                for record, topics in address(step, made, policy):
+                    key, value = record.comment_id.encode(), record.model_dump_json().encode()
+                    parcel.records += [Outgoing(self.names.topic(to), key, value) for to in topics]
+                for call in recalls:
+                    parcel.records += to_partitions(call, self.names, [partition])
+                if _has_a_new_text(scored):
+                    metrics.count_decision(cast(Decision, made), parcel.seconds_each)
+        return ready
+
+
+def _has_a_new_text(step: ScoredStep) -> TypeGuard[Scored]:
+    return isinstance(step, Scored) and step.case.occasion in ("new", "again")
 
 
 def _dead_letter(arrival: Arrival, failure: BadRecord) -> DeadLetter:

@@ -106,7 +106,7 @@ class Worker:
             pipeline, models, policies, names, settings.expiry, shadow.offer, settings.site
         )
         self._scheduler = scheduler = Scheduler(
-            route_stage.decide, settings.scoring_cores, in_portions=bool(pipeline.perspective)
+            route_stage.score, settings.scoring_cores, in_portions=bool(pipeline.perspective)
         )
         agents = Agents(rekey_stage, route_stage, scheduler, table, outbox)
         self._add_agent(settings.input_topic, agents.key_by_thread)

@@ -17,7 +17,7 @@ from ccc_stream.worker.portions import BATCH_CHARS, chars_to_score, portions
 
 Round = list[tuple[int, Parcel]]
 """What is sent together, each parcel after the partition that its event came from."""
-Decide = Callable[[list[Parcel], Callable[[], None]], list[Parcel]]
+Score = Callable[[list[Parcel], Callable[[], None]], list[Parcel]]
 
 # So many events at once are a backlog, for which the rate matters and no post's latency does.
 BACKLOG = 32
@@ -32,19 +32,17 @@ class _Job:
     partition: int
     parcel: Parcel
     """It holds the cache's writes until they are sent."""
-    decided: asyncio.Future[list[Parcel]]
+    scored: asyncio.Future[list[Parcel]]
     place: int
 
     def finished(self) -> Parcel:
-        made = self.decided.result()[self.place]
-        records, failures = self.parcel.records + made.records, self.parcel.failures + made.failures
-        return replace(self.parcel, records=records, failures=failures)
+        return replace(self.scored.result()[self.place], records=self.parcel.records)
 
 
 class Scheduler:
-    def __init__(self, decide: Decide, cores: int, *, in_portions: bool = False) -> None:
+    def __init__(self, score: Score, cores: int, *, in_portions: bool = False) -> None:
         """`in_portions` keeps events that came together in one call, as Perspective needs."""
-        self._decide, self._in_portions = decide, in_portions
+        self._score, self._in_portions = score, in_portions
         self._for_backlogs = ScoringPool(cores)
         self._for_arrivals = ScoringPool(cores + _SPARE_THREADS)
 
@@ -63,7 +61,7 @@ class Scheduler:
                     is_open = len(parcels) < BACKLOG and chars < BATCH_CHARS
                     jobs += self._start(batch, parcels, is_backlog=len(parcels) >= BACKLOG)
                 await asyncio.wait(
-                    {job.decided for job in jobs},
+                    {job.scored for job in jobs},
                     timeout=_PATIENCE_SECONDS if is_open else None,
                     return_when=asyncio.FIRST_EXCEPTION,
                 )
@@ -76,25 +74,24 @@ class Scheduler:
                     return
         finally:
             for job in jobs:
-                job.decided.cancel()
+                job.scored.cancel()
 
     def _start(self, batch: Batch, parcels: list[Parcel], *, is_backlog: bool) -> Iterator[_Job]:
         pool = self._for_backlogs if is_backlog else self._for_arrivals
         partitions = (message.partition for message in batch.messages[-len(parcels) :])
         together = is_backlog or self._in_portions
         for group in portions(parcels, _chars) if together else ([each] for each in parcels):
-            blanks = [replace(each, records=[], failures=[]) for each in group]
             chars = 0 if is_backlog else sum(map(_chars, group))
-            decided = pool.run(partial(self._decide, blanks, batch.carry_on), chars)
+            scored = pool.run(partial(self._score, group, batch.carry_on), chars)
             for place, parcel in enumerate(group):
-                yield _Job(next(partitions), parcel, decided, place)
+                yield _Job(next(partitions), parcel, scored, place)
 
 
 def _take_round(jobs: list[_Job]) -> Round:
     """Removes the jobs that may go now. The cache's writes never wait, and so keep their order."""
     for job in jobs:
-        if job.decided.done():
-            job.decided.result()
+        if job.scored.done():
+            job.scored.result()
     may_go = _may_go(jobs)
     if not any(may_go):
         return []
@@ -120,7 +117,7 @@ def _may_go(jobs: Sequence[_Job]) -> list[bool]:
         keeps_place = len(cases) < len(job.parcel.steps)
         names = {name for case in cases for name in (case.comment.thread_id, case.comment.id)}
         is_next = not held_up if keeps_place else held_up.isdisjoint(names)
-        answers.append(is_next and job.decided.done())
+        answers.append(is_next and job.scored.done())
         if not answers[-1]:
             if keeps_place:
                 break

@@ -3,16 +3,11 @@ import subprocess
 
 import pytest
 
-from ccc_core.model import DEFAULT_BUNDLE, OnnxScorer
+from ccc_core.model import DEFAULT_BUNDLE
 from tests.support import ROOT
 
 # A commit whose built-in bundle had each format.
 FORMATS = {2: "965f7a6", 3: "4ecb3fe"}
-
-
-@pytest.fixture(scope="session")
-def default_scorer():
-    return OnnxScorer()
 
 
 @pytest.fixture

@@ -127,7 +127,7 @@ def test_a_swap_during_a_batch_waits_for_the_next():
     cases, _ = live_cases(enumerate(json.dumps(comment(n)).encode() for n in range(3)), native)
 
     def decided_by():
-        (parcel,) = route_stage.decide([Parcel(None, steps=cases)])
-        return [json.loads(record.value)["model"] for record in parcel.records]
+        (parcel,) = route_stage.score([Parcel(None, steps=cases)])
+        return [each.decision.model for each in parcel.scored]
 
     assert (decided_by(), decided_by()) == (["old"] * 3, ["new"] * 3)

@@ -24,7 +24,7 @@ from tests.stream.together.topics import PARTITIONS
 from tests.support.scorers import ThreadScorer
 
 OWN_SITE, INPUT, CHANGELOG, NAMES = "own.example", "comments", "changelog", Names("ccc")
-STEPS_OF_A_ROUND = range(1, 6)
+STEPS_OF_A_ROUND = range(1, 7)
 _WORKER, _CONSOLE = WorkerSettings(partitions=PARTITIONS, site=OWN_SITE), ConsoleSettings()
 
 
@@ -38,10 +38,10 @@ class Disk(dict):
 class Worker:
     """It takes the steps of `worker/agents.py`, and may stop short between any two."""
 
-    def __init__(self, topics):
+    def __init__(self, topics, scorer=None, policy=None):
         self._topics, self.disks = topics, defaultdict(Disk)
         self.offsets, self._committed = {}, {}
-        scorers, policy = (lambda _: ThreadScorer()), Policy()
+        scorers, policy = (lambda _: scorer or ThreadScorer()), policy or Policy()
         models = SimpleNamespace(lineup=SimpleNamespace(scorer_for_thread=scorers))
         parts = Pipeline(scorers, policy), models, SimpleNamespace(policy=policy), NAMES, Expiry()
         self._rekey, self._route = RekeyStage(_WORKER), RouteStage(*parts, id, OWN_SITE)
@@ -60,14 +60,17 @@ class Worker:
         """The cache's writes may go ahead of the decisions, as they do behind a long post."""
         messages = self._read(NAMES.by_thread, share)
         parcels = self._route.join(messages, self)
-        ready = [(each.partition, parcel) for each, parcel in zip(messages, parcels, strict=True)]
         if steps > 1:
             self._send(parcels)
         if steps > 2:
-            self._send(self._route.decide(parcels))
+            partitions = (each.partition for each in messages)
+            scored = zip(partitions, self._route.score(parcels), strict=True)
+            ready = self._route.decide([*scored], self)
         if steps > 3:
-            writes = self._route.forget_parents(ready, self)
+            self._send(parcel for _, parcel in ready)
         if steps > 4:
+            writes = self._route.forget_parents(ready, self)
+        if steps > 5:
             self._send(parcel for _, parcel in writes)
         return bool(messages)
 

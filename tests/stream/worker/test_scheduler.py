@@ -5,6 +5,7 @@ import json
 import random
 import threading
 import time
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -29,17 +30,16 @@ def rounds_of(events, wait, cores=1, on_round=lambda batch, records: None):
     def join():
         return [Parcel(each.number, [("cache", each.number)], steps=each.steps) for each in batch]
 
-    def decide(parcels, _):
+    def score(parcels, _):
         for parcel in parcels:
             wait(parcel.dead_letter)
-            parcel.records.append(("decision", parcel.dead_letter))
-        return parcels
+        return [replace(each, scored=[("decision", each.dead_letter)]) for each in parcels]
 
     async def collect():
         rounds = []
-        async for ready in Scheduler(decide, cores).rounds(batch, join):
+        async for ready in Scheduler(score, cores).rounds(batch, join):
             with batch.in_a_round():
-                rounds.append([record for _, parcel in ready for record in parcel.records])
+                rounds.append([each for _, p in ready for each in (*p.records, *p.scored)])
                 on_round(batch, rounds[-1])
         return rounds, batch
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ccc_core import CccError, Router
-from tests.support.events import comment, delete, minute, report
+from tests.support.events import appeal, comment, delete, delete_thread, minute, report
 from tests.support.scorers import KeywordScorer
 
 THREAD = [comment("root", text="The plan."), comment("reply", "root")]
@@ -52,3 +52,35 @@ def test_a_report_of_an_unknown_post_is_a_dead_letter(event):
     with pytest.raises(CccError, match="not cached") as caught:
         route(event)
     assert caught.value.kind == "unknown_post"
+
+
+def test_the_first_few_reasons_are_kept_once_each_and_cut():
+    reasons = ["Spam", " Spam ", None, 7, "x" * 5000, *"abcd"]
+    reports = [
+        report("reply", metadata={"reporter": n, "reason": r}) for n, r in enumerate(reasons)
+    ]
+    assert route(*reports)["reply"].report_reasons == ("Spam", "x" * 1000, "a", "b", "c")
+
+
+def test_an_appeal_counts_once_and_is_a_new_decision_on_the_same_text():
+    first, second = (
+        appeal("c", created_at=minute(n), metadata={"reason": f"No {n}"}) for n in (1, 2)
+    )
+    histories = [], [first], [first, first], [first, second, first]
+    made = [route(comment("c", text="toxic"), *history)["c"] for history in histories]
+    expected = [(0, None), (1, "No 1"), (1, "No 1"), (2, "No 2")]
+    assert [(each.appeals, each.appeal_reason) for each in made] == expected
+    assert len({each.decision_id for each in made}) == 3
+    assert {(each.reason, each.text_digest) for each in made} == {("toxic", made[0].text_digest)}
+
+
+def test_an_appeal_outlasts_an_edit_that_cleans_the_post_up():
+    cleaned = comment("c", "root", text="Sorry.", action="edit")
+    decision = route(comment("c", "root", text="toxic"), appeal("c"), cleaned)["c"]
+    assert (decision.route, decision.reason, decision.text) == ("review_thread", "appeal", "Sorry.")
+
+
+def test_an_appeal_of_a_deleted_post_is_a_dead_letter_unless_the_post_was_erased():
+    with pytest.raises(CccError, match="restore it"):
+        route(delete("reply"), appeal("reply"))
+    assert route(delete_thread(), appeal("reply")) == {}

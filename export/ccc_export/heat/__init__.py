@@ -1,0 +1,1 @@
+"""Fits the weights of `heat`, and measures them."""

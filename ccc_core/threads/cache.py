@@ -84,6 +84,13 @@ class SeenParent(BaseModel, frozen=True):
     version: Version | None = None
 
 
+class Grievance(BaseModel, frozen=True):
+    """The reason that a report gave, which goes when its reporter is erased."""
+
+    reporter_key: str | None
+    reason: str | None
+
+
 class Comment(_Life, frozen=True):
     kind: Literal["comment"] = "comment"
     thread_id: str
@@ -102,7 +109,7 @@ class Comment(_Life, frozen=True):
     reports: int = 0
     reporters: tuple[str, ...] = ()
     """Their fingerprints, so that none counts twice."""
-    report_reasons: tuple[str, ...] = ()
+    grievances: tuple[Grievance, ...] = ()
     appeals: tuple[str, ...] = ()
     """Their fingerprints too."""
     appeal_reason: str | None = None
@@ -128,6 +135,10 @@ class Comment(_Life, frozen=True):
     @property
     def has_lost_parent(self) -> bool:
         return self.parent_checksum is not None and self.parent_seen is None
+
+    @property
+    def report_reasons(self) -> tuple[str, ...]:
+        return tuple(each.reason for each in self.grievances if each.reason)
 
     @property
     def author(self) -> str | None:

@@ -4,10 +4,11 @@ from ccc_core import limits
 from ccc_core.errors import BadRecord
 from ccc_core.events.envelope import Arrival, Recall
 from ccc_core.events.event import Event, as_name
-from ccc_core.records.decisions import fingerprint
-from ccc_core.threads.cache import Cache, Comment, Tombstone
+from ccc_core.records.decisions import author_key, fingerprint
+from ccc_core.threads.cache import Cache, Comment, Grievance, Tombstone
 from ccc_core.threads.case import Case
 from ccc_core.threads.erased import as_it_stands
+from ccc_core.threads.sites import scoped
 from ccc_core.threads.truncation import came_before
 from ccc_core.threads.versions import put_for_deciding
 
@@ -46,17 +47,15 @@ def recall(cache: Cache, call: Recall, offset: int) -> list[Case]:
 
 
 def _reported(post: Comment, report: Arrival) -> Comment:
-    key = _key_of(report, as_name(report.event.metadata.get("reporter")))
+    event, grievances = report.event, post.grievances
+    key = _key_of(report, reporter := as_name(event.metadata.get("reporter")))
     if key in post.reporters or len(post.reporters) >= _MOST_REPORTERS:
         return post
-    reasons = dict.fromkeys(filter(None, (*post.report_reasons, _reason_of(report.event))))
-    return post.model_copy(
-        update={
-            "reports": post.reports + 1,
-            "reporters": (*post.reporters, key),
-            "report_reasons": tuple(reasons)[: limits.REPORT_REASONS],
-        }
-    )
+    reason = _reason_of(event)
+    if reason not in (None, *post.report_reasons) and len(grievances) < limits.REPORT_REASONS:
+        grievances += (Grievance(reporter_key=author_key(scoped(event, reporter)), reason=reason),)
+    counted = {"reports": post.reports + 1, "reporters": (*post.reporters, key)}
+    return post.model_copy(update=counted | {"grievances": grievances})
 
 
 def _appealed(post: Comment, appeal: Arrival) -> Comment:

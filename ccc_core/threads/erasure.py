@@ -126,7 +126,22 @@ def _visit(
     else:
         loses_parent = saw_erased_text(cache, reply)
         is_meant = erasure.id in authors_above(cache, reply)
+        if any(each.reporter_key == erasure.id for each in reply.grievances):
+            reply = _without_reasons_of(cache, reply, erasure.id)
+            cases = decide_without(cache, reply, offset, loses_parent, silent=silent)
+            # A reported post stays in review, whatever is left of its thread.
+            return [*(cases or [Case.of(cache, reply, offset, "ancestor_erased")])]
     return [*decide_without(cache, reply, offset, loses_parent, silent=silent)] if is_meant else []
+
+
+def _without_reasons_of(cache: Cache, post: Comment, reporter_key: str) -> Comment:
+    """The key stays, so that a replay finds the post again."""
+    grievances = tuple(
+        each.model_copy(update={"reason": None}) if each.reporter_key == reporter_key else each
+        for each in post.grievances
+    )
+    cache.put(post := post.model_copy(update={"grievances": grievances}))
+    return post
 
 
 def _take(

@@ -14,7 +14,7 @@ Held = Comment | Tombstone | None
 
 # Leaves room below 2**53, past which JavaScript's numbers are not exact.
 _HIGHEST_LIFT = 2**52
-_THROUGH_EDITS = "reports", "reporters", "report_reasons", "appeals", "appeal_reason", "requested"
+_THROUGH_EDITS = "reports", "reporters", "grievances", "appeals", "appeal_reason", "requested"
 
 
 def store(

@@ -1,7 +1,7 @@
 import pytest
 
 from ccc_core import CccError, Router
-from tests.support.events import appeal, comment, delete, delete_thread, minute, report
+from tests.support.events import appeal, comment, delete, delete_thread, erase, minute, report
 from tests.support.scorers import KeywordScorer
 
 THREAD = [comment("root", text="The plan."), comment("reply", "root")]
@@ -60,6 +60,15 @@ def test_the_first_few_reasons_are_kept_once_each_and_cut():
         report("reply", metadata={"reporter": n, "reason": r}) for n, r in enumerate(reasons)
     ]
     assert route(*reports)["reply"].report_reasons == ("Spam", "x" * 1000, "a", "b", "c")
+
+
+@pytest.mark.parametrize("before", [[], [delete("root")]])
+def test_a_reporters_erasure_takes_their_reason(before):
+    said = ({"reporter": name, "reason": f"says {name}"} for name in ("ann", "bob"))
+    decision = route(*(report("reply", metadata=each) for each in said), *before, erase("ann"))[
+        "reply"
+    ]
+    assert (decision.reports, decision.report_reasons) == (2, ("says bob",))
 
 
 def test_an_appeal_counts_once_and_is_a_new_decision_on_the_same_text():

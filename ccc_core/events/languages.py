@@ -12,18 +12,24 @@ _ALIASES = {"iw": "he", "in": "id", "ji": "yi", "jw": "jv", "nb": "no"} | {
     alias: code
     for code, aliases in {
         "ar": "ara",
+        "cs": "ces cze",
         "de": "deu ger",
         "en": "eng",
         "es": "spa",
         "fr": "fra fre",
         "hi": "hin",
+        "id": "ind",
         "it": "ita",
+        "ja": "jpn",
         "ko": "kor",
         "nl": "nld dut",
         "pl": "pol",
         "pt": "por",
         "ro": "ron rum",
+        "ru": "rus",
+        "sv": "swe",
         "tr": "tur",
+        "uk": "ukr",
         "zh": "zho chi cmn",
     }.items()
     for alias in aliases.split()

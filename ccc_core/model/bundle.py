@@ -1,9 +1,10 @@
 """Reads and writes a bundle: a folder with a model, its tokenizer and a manifest."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,8 @@ TOKENIZER_FILE = "tokenizer.json"
 MANIFEST_FILE = "manifest.json"
 # Seals the rest of the manifest, where one flipped digit would silently move a threshold.
 SEAL_KEY = "manifest_checksum"
+# Git hosts warn of a file over 50 MB, so a longer one goes on in `NAME.2`, `NAME.3` and so on.
+PART_BYTES = 49_500_000
 
 
 class BundleError(CccError):
@@ -63,11 +66,18 @@ class Bundle:
             with atomically(folder) as draft:
                 draft.mkdir()
                 for name, content in self.files.items():
-                    (draft / name).write_bytes(content)
+                    for part, piece in zip(_parts(draft, name), self._cut(content), strict=False):
+                        part.write_bytes(piece)
                 layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
                 (draft / MANIFEST_FILE).write_bytes(orjson.dumps(sealed, option=layout))
         except OSError as error:
             raise BundleError(folder, f"cannot be written: {error.strerror}") from error
+
+    def _cut(self, content: bytes) -> list[bytes]:
+        """Before format 4, a file is whole however long it is."""
+        if len(content) <= PART_BYTES or not self.manifest.cut_offs:
+            return [content]
+        return [content[at : at + PART_BYTES] for at in range(0, len(content), PART_BYTES)]
 
 
 def checksums(files: Mapping[str, bytes]) -> dict[str, str]:
@@ -132,8 +142,14 @@ def _seal(fields: dict[str, object]) -> str:
     return hashlib.sha256(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
+def _parts(folder: Path, name: str) -> Iterator[Path]:
+    yield folder / name
+    yield from (folder / f"{name}.{number}" for number in count(2))
+
+
 def _read(folder: Path, name: str) -> bytes:
+    parts = _parts(folder, name)
     try:
-        return (folder / name).read_bytes()
+        return b"".join(map(Path.read_bytes, [next(parts), *takewhile(Path.exists, parts)]))
     except OSError as error:
         raise BundleError(folder, f"cannot read {name}: {error.strerror}") from error

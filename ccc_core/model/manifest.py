@@ -85,6 +85,8 @@ class CutOffs(BaseModel, frozen=True):
     """With none, the encoder reads every sentence."""
     fast: Suspicion | None = None
     """Takes the place of `suspicion` in the built-in bundle, under the name `fast`."""
+    lines: dict[str, Annotated[float, Field(gt=-9, lt=9)]] | None = None
+    """By language, the logit that becomes a chance of 0.5. `*` stands for those not listed."""
 
 
 class Probe(BaseModel, frozen=True):

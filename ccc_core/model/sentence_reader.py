@@ -8,6 +8,7 @@ import numpy as np
 
 from ccc_core import limits
 from ccc_core.model.helpers import Helpers
+from ccc_core.model.lines import line_for, redrawn
 from ccc_core.model.manifest import CutOffs, Output, Suspicion
 from ccc_core.model.own_line import Clues, OwnLine, terms_of
 from ccc_core.model.runtime import Arrays, Floats, Runnable
@@ -49,6 +50,13 @@ class Graphs(NamedTuple):
     """From the embeddings of a reply and its parent to `in_context`, and to the evidence."""
     first: Runnable | None = None
     """From a post's tokens to an estimate of each sentence's embedding, and to its risk."""
+
+
+class _Prepared(NamedTuple):
+    sentences: list[Sentence]
+    cut: bool
+    line: float
+    """Where the bundle draws it for the text's language."""
 
 
 class _Encoded(NamedTuple):
@@ -103,24 +111,28 @@ class SentenceReader:
 
     def read_afresh(self, text: str, parent: str | None = None) -> Reading:
         """With nothing remembered, every sentence read by the encoder, and no forum's head."""
-        post = self._in_full(read_sentences(self._cutter, text), self._embed)
+        post = self._in_full(self._prepared(text), self._embed)
         if parent is None:
             return post.reading
-        return self._under(post, self._in_full(read_sentences(self._cutter, parent), self._embed))
+        return self._under(post, self._in_full(self._prepared(parent), self._embed))
 
     def _exact(self, text: str, post: _Encoded) -> _Encoded:
         if not post.is_estimate:
             return post
-        return self._in_full(read_sentences(self._cutter, text), self._recent_sentence)
+        return self._in_full(self._prepared(text), self._recent_sentence)
 
-    def _in_full(self, read: Sentences, embed: Callable[[bytes], Floats]) -> _Encoded:
-        sentences, cut = read
-        embeddings = np.concatenate(self._each(embed, [each.packed for each in sentences]))
-        return self._as_a_post(sentences, embeddings, cut=cut)
+    def _prepared(self, text: str) -> _Prepared:
+        lines = self._cut_offs.lines
+        line = line_for(lines, text.strip()) if lines else 0
+        return _Prepared(*read_sentences(self._cutter, text), line)
+
+    def _in_full(self, read: _Prepared, embed: Callable[[bytes], Floats]) -> _Encoded:
+        packed = [each.packed for each in read.sentences]
+        return self._as_a_post(read, np.concatenate(self._each(embed, packed)))
 
     def _skim(self, text: str) -> _Encoded:
         first, suspicion = self._graphs.first, self._cut_offs.suspicion
-        sentences, cut = read = read_sentences(self._cutter, text)
+        sentences = (read := self._prepared(text)).sentences
         if not (first and suspicion) or _tokens(sentences) < suspicion.shortest:
             return self._in_full(read, self._recent_sentence)
         embeddings, risks = _estimates(first, sentences)
@@ -128,7 +140,7 @@ class SentenceReader:
         packed = [sentences[at].packed for at in suspects]
         for at, exact in zip(suspects, self._each(self._recent_sentence, packed), strict=True):
             embeddings[at] = exact
-        post = self._as_a_post(sentences, embeddings, cut=cut)
+        post = self._as_a_post(read, embeddings)
         is_estimate = len(suspects) < len(sentences)
         if is_estimate and _self_harm(post.reading) >= suspicion.self_harm:
             return self._in_full(read, self._recent_sentence)
@@ -140,12 +152,13 @@ class SentenceReader:
         # The output itself would pin a block of the runtime's arena for as long as it is cached.
         return found["embedding"].copy()
 
-    def _as_a_post(self, sentences: list[Sentence], embeddings: Floats, *, cut: bool) -> _Encoded:
-        found = self._graphs.post.run(sentences=embeddings)
+    def _as_a_post(self, read: _Prepared, embeddings: Floats) -> _Encoded:
+        sentences, found = read.sentences, self._graphs.post.run(sentences=embeddings)
+        found = redrawn(found, read.line) if read.line else found
         scores = Scores.named({name: found[name].item() for name in self._outputs})
         embedding, line = found["embedding"].copy(), self._line
         spans, stance = self._spans(sentences, found), Stance.of(embedding[0])
-        reading = Reading(scores, cut, spans=spans, stance=stance)
+        reading = Reading(scores, read.cut, spans=spans, stance=stance)
         lean = line.lean(embedding[0], terms_of(each.ids for each in sentences)) if line else 0
         return _Encoded(reading, embedding, lean=lean)
 

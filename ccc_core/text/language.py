@@ -2,6 +2,7 @@
 
 CLD2 is quick, and sure of most English. fastText knows slang and short posts better, but misses
 languages that are typed without their accents, and takes "go die" for German. So they both vote.
+Word lists settle what they leave open, and know the languages that are typed in Latin letters.
 """
 
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ import regex
 from ccc_core.events.languages import ENGLISH, language_code
 from ccc_core.text.disguises import undisguise
 from ccc_core.text.recent import recent
+from ccc_core.text.word_lists import LATIN, latin_words, word_lists
 
 # CLD2 lists a few languages twice, and its first name is the plain one.
 LANGUAGE_NAMES: dict[str, str] = {
@@ -27,6 +29,7 @@ _SAMPLE_CHARS = 400
 _NO_WORD = regex.compile(r"[@#<]\w+|^rt\b|\b[^\W\d_]*+[\d_]\w*|[^\p{L}\p{M}'’\s]")
 _STRETCHED = regex.compile(r"(.)\1{2,}")
 _LATIN = regex.compile(r"\p{Latin}")
+_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 # A face such as ¯\_(ツ)_/¯ has letters, but no word.
 _WORD = regex.compile(r"\p{L}\p{M}*+\p{L}")
 
@@ -34,10 +37,13 @@ _WORD = regex.compile(r"\p{L}\p{M}*+\p{L}")
 _SHORT, _TINY = 28, 10
 _CLD2_VOTE, _CLD2_UNKNOWN = 0.45, ("un", "xx")
 # CLD2 often takes a large language for a small neighbour, such as Portuguese for Galician.
-_SMALL_NEIGHBOURS, _SMALL_VOTE = {"gl", "co", "ia", "ie", "sco", "oc", "la", "bh", "mr", "af"}, 0.1
+_SMALL_NEIGHBOURS = {"gl", "co", "ia", "ie", "sco", "oc", "la", "bh", "mr", "af", "ms"}
+_SMALL_VOTE = 0.1
 _ENOUGH_TO_LEAN, _ENOUGH_VOTES, _ENOUGH_IN_DOUBT = 0.3, 0.4, 0.9
 # Most traffic is English, so a trace of it outweighs much else.
 _TRACE_OF_ENGLISH, _LEAD_OVER_ENGLISH = 0.08, 4
+# By the word lists: the lead over English that chooses the model, and shares of the words.
+_LEAD_OF_WORDS, _MOSTLY, _FEW = 2.0, 0.5, 0.25
 
 
 class Language(NamedTuple):
@@ -45,10 +51,16 @@ class Language(NamedTuple):
     """Null rather than a guess."""
     likeliest: str = ENGLISH
     """What chooses the model. With no sign of another language it is English."""
+    romanised: bool = False
+    """It is typed in Latin letters, which are not its own."""
 
     @classmethod
     def known(cls, code: str) -> "Language":
         return cls(code, code)
+
+    @property
+    def tag(self) -> str:
+        return self.likeliest + LATIN * self.romanised
 
 
 def language_of(text: str, stated: str | None = None) -> Language:
@@ -67,7 +79,26 @@ def in_thread(own: Language, above: Iterable[Language]) -> Language:
 
 
 def _detect(start: str) -> Language:
-    words = _NO_WORD.sub(" ", undisguise(start).lower())
+    voted, lists = _by_letters(plain := undisguise(start).lower()), word_lists()
+    words = latin_words(_STRETCHED.sub(r"\1\1", plain))
+    if not (telling := sum(map(lists.telling.__contains__, words))) and voted.code:
+        return voted
+    is_plainly_english = voted.code == ENGLISH and telling < _FEW * len(words)
+    if not words or is_plainly_english or len(_OTHER_SCRIPT.findall(plain)) > len(words):
+        return voted
+    leads = lists.leads(words)
+    best, rival = sorted(leads, key=leads.__getitem__, reverse=True)[:2]
+    has_a_case = telling and len(set(words)) > 1 and lists.share_known(words, best) >= _MOSTLY
+    if leads[best] < _LEAD_OF_WORDS or not has_a_case:
+        return Language() if not voted.code and lists.share_known(words) > _MOSTLY else voted
+    code = best.removesuffix(LATIN)
+    if code != best and leads[best] - max(leads[rival], 0) >= 2 * _LEAD_OF_WORDS:
+        return Language(code, code, romanised=True)
+    return voted if voted.code else Language(None, code, romanised=code != best)
+
+
+def _by_letters(plain: str) -> Language:
+    words = _NO_WORD.sub(" ", plain)
     sample = " ".join(_STRETCHED.sub(r"\1\1", words).split())
     size, is_latin = len(sample.encode()), bool(_LATIN.search(sample))
     if not _WORD.search(sample) or (is_latin and size < _TINY):

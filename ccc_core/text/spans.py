@@ -7,7 +7,7 @@ from typing import NamedTuple
 # Each span is scored by itself, so a comment of a thousand one-word lines needs a limit.
 MOST_SPANS = 50
 
-_SENTENCE_END = re.compile(r"""(?<=[.!?…])["'”’)]{0,3}\s++|\n\s*+""")
+_SENTENCE_END = re.compile(r"""(?<=[.!?…])["'”’)]{0,3}\s++|[。！？।؟]++\s*+|\n\s*+""")  # noqa: RUF001
 
 
 class Span(NamedTuple):

@@ -5,6 +5,6 @@ from ccc_core.text.wording import as_worded
 
 
 def warm_up() -> None:
-    """Loads the second detector, and the dictionary."""
+    """Loads the second detector, the word lists and the dictionary."""
     language_of("Esto no es inglés, sino español.")
     as_worded("#warmup")

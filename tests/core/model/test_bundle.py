@@ -51,6 +51,16 @@ def test_a_missing_file_is_named(bundle_copy, file):
         OnnxScorer(bundle_copy)
 
 
+def test_a_long_file_is_kept_in_parts_and_each_is_needed(tmp_path, monkeypatch):
+    monkeypatch.setattr("ccc_core.model.bundle.PART_BYTES", 10**7)
+    (bundle := Bundle.read(DEFAULT_BUNDLE)).write(tmp_path)
+    assert max(file.stat().st_size for file in tmp_path.iterdir()) == 10**7
+    assert Bundle.read(tmp_path) == bundle
+    (tmp_path / "model.onnx.3").unlink()
+    with pytest.raises(BundleError, match=r"model\.onnx fails its checksum"):
+        Bundle.read(tmp_path)
+
+
 def test_a_model_that_misses_a_probe_is_refused(tmp_path):
     bundle = Bundle.read(DEFAULT_BUNDLE)
     probe = bundle.manifest.probes[0]

@@ -1,6 +1,7 @@
 """Which language a decision has, which model read it, and what the policy does if none could."""
 
 import json
+import re
 
 import pytest
 
@@ -134,6 +135,70 @@ def test_each_half_of_a_pair_may_have_its_own_language(text, parent, model, toxi
     assert (decision.model, scores.toxicity, scores.in_context) == (model, toxicity, in_context)
     router = Router(ThreadScorer(), multilingual=Polyglot("polyglot"))
     assert router.score(text, parent=parent) == scores
+
+
+class Marking(Polyglot):
+    """It marks each `tonto` or `kankerlijer`, and is half sure of a `bobo`."""
+
+    def read(self, text, parent=None):
+        spans = tuple(each.span() for each in re.finditer("tonto|[Kk]ankerlijer", text))
+        toxicity = 0.9 if spans else 0.6 if "bobo" in text.lower() else 0.05
+        return Reading(self.score(text).model_copy(update={"toxicity": toxicity}), spans=spans)
+
+
+def read_by_both(text, parent=None):
+    router = Router(ThreadScorer(), multilingual=Marking("marking"))
+    return router.route([comment("a", text=text, parent_text=parent)])["a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        (f"{CALM} 🙂 {CALM} Eres un tonto y todos aquí lo saben. {CALM}", "tonto"),
+        ("We can talk about all of that at the next meeting, eres muy tonto", "tonto"),
+        ("Kankerlijer.", "Kankerlijer"),
+    ],
+)
+def test_foreign_words_in_an_english_post_are_read_where_they_stand(text, marked):
+    decision = read_by_both(text, CALM)
+    assert (decision.route, decision.scores.in_context) == ("review_post", 0.9)
+    assert [decision.text[start:end] for start, end in decision.spans] == [marked]
+    assert (decision.model, decision.models) == ("keywords", ("keywords", "marking"))
+
+
+def test_an_english_sentence_in_a_foreign_post_goes_to_the_english_model():
+    decision = read_by_both(f"{SPANISH} {SPANISH} That is a toxic thing to say to anyone.")
+    assert (decision.scores.toxicity, decision.models) == (0.8, ("marking", "keywords"))
+
+
+def test_the_english_model_is_not_shown_a_sentence_that_it_would_misread():
+    decision = read_by_both(
+        f"{CALM} {CALM} {CALM} Aquest gas és molt toxic, diuen els veïns de la zona."
+    )
+    assert (decision.language, decision.route, decision.understood) == ("en", "allow", False)
+
+
+def test_of_words_that_may_be_english_the_second_model_has_to_be_sure():
+    doubtful, placed = (
+        read_by_both("Bobolicón!"),
+        read_by_both(f"{CALM} {CALM} Eres un bobo de verdad."),
+    )
+    assert (doubtful.route, doubtful.models) == ("allow", ("keywords", "marking"))
+    assert placed.route == "review_post"
+
+
+@pytest.mark.parametrize(
+    ("parent", "models"), [(CALM, ("keywords",)), (SPANISH, ("keywords", "polyglot"))]
+)
+def test_a_record_names_the_model_that_read_the_pair(parent, models):
+    assert route(comment("a", text=CALM, parent_text=parent), both=True)["a"].models == models
+
+
+@pytest.mark.parametrize(
+    "text", [f"{CALM} {CALM} {CALM} {SPANISH}", "yaar mujhe ye bilkul samajh nahi aaya"]
+)
+def test_the_english_model_alone_does_not_claim_to_understand(text):
+    assert not route(comment("a", text=text))["a"].understood
 
 
 def test_a_quote_is_read_in_its_own_language():

@@ -46,6 +46,33 @@ def test_a_few_foreign_words_choose_the_model_without_naming_a_language():
     assert language_of("Eres un idiota") == Language(None, "es")
 
 
+@pytest.mark.parametrize(
+    ("tag", "text"),
+    [
+        ("hi-Latn", "yaar mujhe ye bilkul samajh nahi aaya, phir se batao"),
+        ("hi-Latn", "this movie bahut acchi hai but ending thodi lambi thi"),
+        ("ru-Latn", "ya ne znayu, chto tebe skazat, davay zavtra"),
+        ("ar-Latn", "ana mesh 3aref enta bet2ol eh ya habibi"),
+    ],
+)
+def test_a_language_is_known_in_latin_letters(tag, text):
+    language = language_of(text)
+    assert (language.code, language.tag) == (tag[:2], tag)
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [("fr", "Bus en retard"), ("de", "Sehr dick, die Wurst"), ("sv", "Nu är det slut")],
+)
+def test_common_words_place_a_text_that_is_too_short_for_the_detectors(code, text):
+    assert language_of(text).likeliest == code
+
+
+@pytest.mark.parametrize("text", ["no no no", "wat?", "gg ez noob", "u mad bro", "ur dead mate"])
+def test_english_slang_is_not_taken_for_another_language(text):
+    assert language_of(text).likeliest == "en"
+
+
 @given(st.text(st.characters(), max_size=60))
 def test_any_text_has_a_code_or_none(text):
     code = language_of(text).code

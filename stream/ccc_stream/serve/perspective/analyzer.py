@@ -93,8 +93,8 @@ class Analyzer:
                     scores[name] = found
         return messages.AnalyzeCommentResponse(
             attribute_scores=scores,
-            languages=[language.likeliest],
-            detected_languages=[detected.code] if detected.code else None,
+            languages=[language.tag],
+            detected_languages=[detected.tag] if detected.code else None,
             client_token=request.client_token,
         ).document()
 
@@ -138,10 +138,14 @@ def _prepare(body: bytes) -> _Comment:
 
 def _hint(requested: list[str], detected: Language, models: Models) -> Language | None:
     """Of several that a request names: the detected one, or else the first that a model reads."""
-    named = [Language.known(language_code(tag) or tag) for tag in requested]
-    readable = [each for each in named if models.understands(each)]
+    readable = [each for each in map(_named, requested) if models.understands(each)]
     fitting = [each for each in readable if each.likeliest == detected.likeliest]
     return next(iter(fitting or readable), None)
+
+
+def _named(tag: str) -> Language:
+    code = language_code(tag) or tag
+    return Language(code, code, romanised=tag.lower() == "hi-latn")
 
 
 def _read(models: Models, post: Passage, parent: Passage | None) -> Reading:

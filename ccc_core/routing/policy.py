@@ -91,7 +91,7 @@ class Rules(BaseModel, extra="forbid"):
     sexual_threshold: Threshold | None = None
     spam_threshold: Threshold | None = None
     heat_threshold: Threshold | None = None
-    pile_on_threshold: Threshold = 0.2
+    pile_on_threshold: Threshold = 0.1
     pile_on_authors: Annotated[int, AfterValidator(_is_a_crowd)] = Field(
         3, ge=0, le=limits.PILE_ON_POSTS
     )
@@ -258,15 +258,13 @@ class Policy(Rules):
 
     @cached_property
     def _merged(self) -> dict[str, Rules]:
-        defaults = {name: getattr(self, name) for name in Rules.model_fields}
-        return {
-            name: Rules.model_construct(
-                **defaults
-                | {key: getattr(own, key) for key in own.model_fields_set}
-                | {"rules": _combined(own.rules, self.rules)}
-            )
-            for name, own in self._listed.items()
-        }
+        return {name: self._overlaid_with(own) for name, own in self._listed.items()}
+
+    def _overlaid_with(self, own: Rules) -> Rules:
+        values = {name: getattr(self, name) for name in Rules.model_fields}
+        values |= {name: getattr(own, name) for name in own.model_fields_set}
+        values["rules"] = _combined(own.rules, self.rules)
+        return Rules.model_construct(**values)
 
 
 def _combined(own: tuple[Rule, ...], inherited: tuple[Rule, ...]) -> tuple[Rule, ...]:

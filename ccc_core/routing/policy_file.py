@@ -48,8 +48,8 @@ def parse_policy(content: bytes, path: Path, defaults: Rules | None = None) -> P
         policy = Policy.model_validate_json(orjson.dumps(given | document), strict=True)
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
-        place = problem["loc"][:-1] if problem["type"] == "missing" else problem["loc"]
-        raise CccError(f"{path}, line {_line_of(place, text)}: {_why(problem)}") from None
+        key = problem["loc"][:-1] if problem["type"] == "missing" else problem["loc"]
+        raise CccError(f"{path}, line {_line_of(key, text)}: {_why(problem)}") from None
     except orjson.JSONEncodeError as error:
         raise CccError(f"{path} holds a value that no key takes: {error}") from None
     seen: dict[str, str] = {}

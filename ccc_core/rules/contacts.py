@@ -5,14 +5,13 @@ The words that say whose it is are English. In another language every such detai
 
 import re
 from collections.abc import Iterable
-from itertools import islice
 
 import phonenumbers
 from phonenumbers import PhoneNumberType
 
 _NEAR = 80
-# Each takes the library a tenth of a millisecond.
-_MOST_NUMBERS = 500
+# Each takes the library a tenth of a millisecond. A post with more may hide one among them.
+_MOST_NUMBERS = 2_000
 
 _NUMBER = re.compile(
     r"(?<![\w/=.#%&?+-])[+(]{0,2}\d(?:[ ().\u2010-\u2015-]{0,3}\d){6,24}+(?![\w/])"
@@ -70,8 +69,9 @@ _IS_MINE = re.compile(rf"\W{{0,3}}(?:is|that['’]s|that is) (?:{_MINE})", re.IG
 
 def others_phone(text: str, country: str) -> bool:
     """`country` is where a number with no `+` is dialled from."""
-    numbers = (each for each in _NUMBER.finditer(text) if not _NO_PHONE.fullmatch(each[0]))
-    return _any_of_others(n for n in islice(numbers, _MOST_NUMBERS) if _is_a_phone(n, country))
+    numbers = [each for each in _NUMBER.finditer(text) if not _NO_PHONE.fullmatch(each[0])]
+    phones = (each for each in numbers if _is_a_phone(each, country))
+    return len(numbers) > _MOST_NUMBERS or _any_of_others(phones)
 
 
 def others_email(text: str) -> bool:

@@ -65,7 +65,7 @@ def _type(written: str) -> dict[str, object]:
 
 def _comparisons() -> str:
     """CEL compares an int with a double, but the library's checker has to be told so."""
-    kinds = dict.fromkeys(("_<_", "_<=_", "_>_", "_>=_"), _ORDERED)
+    kinds: dict[str, tuple[str, ...]] = dict.fromkeys(("_<_", "_<=_", "_>_", "_>=_"), _ORDERED)
     kinds |= dict.fromkeys(("_==_", "_!=_"), _ORDERED + _UNORDERED)
     functions = [
         {

@@ -20,6 +20,7 @@ def found(text):
         ("Her number is (415) 555-0132, have fun.", ["phone"]),
         ("I think we should all call Dan on 4155550132", ["phone"]),
         ("his cell:555-0132 or 555-123-4567", ["phone"]),
+        pytest.param("1111111, " * 3_000 + "call 415-555-0132", ["phone"], id="padded"),
         ("Phone:415.555.0132", ["phone"]),
         ("Er wohnt in Berlin, +49 30 901820", ["phone"]),
         ("My number is 415-555-0132 and his is 415-555-0199.", ["phone"]),

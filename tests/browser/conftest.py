@@ -18,6 +18,7 @@ from tests.stream.console.conftest import Console
 expect.set_options(timeout=60_000)
 
 WIDTHS = {"desk": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 640}}
+POLICY = 'site_rules = [{name = "Be civil"}, {name = "No threats"}, {name = "Stay on topic"}]'
 
 
 class LiveConsole:
@@ -28,7 +29,8 @@ class LiveConsole:
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         cleanup.callback(self._loop.call_soon_threadsafe, self._loop.stop)
-        self.settings, files = ConsoleSettings(state_dir=folder), ExitStack()
+        (policy := folder / "policy.toml").write_text(POLICY)
+        self.settings, files = ConsoleSettings(state_dir=folder, policy=policy), ExitStack()
         db = self._call(lambda: files.enter_context(open_database(self.settings.file)))
         cleanup.callback(self._call, files.close)
         server = TestServer(application(self.settings, db, lambda: self.broker_is_up))
@@ -39,13 +41,21 @@ class LiveConsole:
             Console(self.settings, db, 0, None),
         )
 
-    def hear(self, *records):
-        self._call(lambda: self._console.hear(*records))
+    def hear(self, *records, **topic):
+        self._call(lambda: self._console.hear(*records, **topic))
+
+    def outbox(self):
+        return self._call(self._console.outbox)
+
+    def with_file(self, change):
+        def committed():
+            with self._console.db as db:
+                return change(db)
+
+        return self._call(committed)
 
     def verdicts(self):
-        return [
-            (v.comment_id, v.verdict_alone, v.verdict) for v in self._call(self._console.outbox)
-        ]
+        return [(v.comment_id, v.verdict_alone, v.verdict) for v in self.outbox()]
 
     def _run(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()

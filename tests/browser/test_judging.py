@@ -101,12 +101,16 @@ def test_an_open_post_stays_and_shows_what_changed(console, page):
     assert console.verdicts() == [("reply", None, "toxic")]
 
 
-def test_undo_keeps_first_ratings(console, page):
-    queue_of(console, page, 2, "2", "t", "h", "h", "u")
+def test_undo_takes_back_the_last_answer_and_keeps_earlier_first_ratings(console, page):
+    queue_of(console, page, 2, "2", "t", "h", "h")
+    expect(page.get_by_role("button", name="Undo your first rating")).to_be_visible()
+    press(page, "u")
+    expect(page.locator("#post")).to_contain_text("words of c1.")
+    assert console.verdicts() == [("c0", "toxic", "harmless")]
+    press(page, "u")
     expect(page.get_by_text("you said toxic")).to_be_visible()
-    press(page, "t")
-    expect(page.get_by_text("you said harmless")).to_be_visible()
-    assert console.verdicts()[-1] == ("c0", "toxic", "toxic")
+    press(page, "t", "t")
+    assert console.verdicts()[-2:] == [("c0", "toxic", "toxic"), ("c1", None, "toxic")]
 
 
 def test_keys_work_on_a_cyrillic_keyboard(console, page):

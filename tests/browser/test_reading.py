@@ -1,10 +1,10 @@
 """The thread as it is shown, the lead's view, and that everyone can use them."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from ccc_stream.console.accounts import Accounts
+from tests.browser.checks import assert_accessible
 from tests.stream.console.browser import press
 from tests.stream.console.records import decision, routed
 from tests.support.events import CALM, RUDE, by, comment, delete, minute
@@ -89,10 +89,7 @@ def test_all_of_the_work_can_be_done_by_keyboard_and_axe_finds_nothing_serious(c
         raise AssertionError(f"Tab does not reach {selector}")
 
     def check():
-        violations = Axe().run(page).response["violations"]
-        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], page.url
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+        assert_accessible(page)
 
     Accounts(console.settings.accounts_file).save("Ann", "admin", "a password for tests")
     console.hear(*routed(*THREAD), *(decision(f"c{n}", toxicity=0) for n in range(51)))
@@ -124,6 +121,8 @@ def test_all_of_the_work_can_be_done_by_keyboard_and_axe_finds_nothing_serious(c
         "a[href^='/author']",
         "a[href='/stats']",
         "a[href='/export']",
+        "a[href='/stats']",
+        "a[href='/audit']",
         "a[href='/model']",
         "a[href='/people']",
     ):

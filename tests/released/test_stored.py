@@ -19,7 +19,16 @@ from ccc_core.threads.erasure import erase
 from ccc_core.threads.join import join
 from ccc_core.threads.truncation import truncate
 from ccc_stream.console.accounts import Accounts
-from ccc_stream.console.store import exports, history, queue, search, statistics, verdicts
+from ccc_stream.console.store import (
+    audit,
+    conversation,
+    exports,
+    history,
+    queue,
+    search,
+    statistics,
+    verdicts,
+)
 from ccc_stream.console.store.assignments import Assignments
 from ccc_stream.console.store.file import open_database
 from ccc_stream.console.store.intake import take_in
@@ -117,11 +126,37 @@ def test_the_console_file_keeps_its_queue_ratings_and_unsent_verdicts(tmp_path, 
             assert Assignments(db, "browser").last_act().verdict_id == unsent.verdict_id
             (tally,) = statistics.by(db, statistics.Scope(days=10**5), "reason")
             assert (tally["reason"], tally["judged"], tally["to_harmless"]) == ("toxic", 1, 1)
-            assert len(search.by_words(db, "toxic reply", queue.Filter(), "newest").items) == 1
+            assert len(search.by_words(db, "toxic reply", queue.Filter(), "newest").posts) == 1
             assert [row["kind"] for row in history.of_post(db, "judged")] == [
                 "verdict",
                 "review_post",
             ]
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_an_older_console_file_has_its_posts_indexed_and_its_verdicts_audited(tmp_path, version):
+    with open_database(copy("ccc.console.sqlite3", tmp_path, version)) as db:
+        for comment_id in ("root", "judged", "open"):
+            assert search.by_name(db, comment_id).posts == [comment_id]
+        assert search.by_name(db, "gone").posts == []
+        assert {"judged", "open"} <= {p.comment_id for p in conversation.around(db, "open").posts()}
+        totals = audit.totals(db, audit.Period(0, 2**40))
+        assert [tuple(row) for row in totals] == [("verdict", "harmless", "", "", 1)]
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_verdict_that_an_appeal_replaced_goes_back_to_its_moderator(tmp_path, version):
+    file = copy("ccc.console.sqlite3", tmp_path, version)
+    with closing(sqlite3.connect(file)) as db, db:
+        db.execute(
+            """INSERT INTO history SELECT comment_id, 'first', judged_at - 1e-4, 'verdict', 'toxic',
+            'ann' FROM verdicts"""
+        )
+    with open_database(file) as db:
+        counted = statistics.by(db, statistics.Scope(days=10**5, moderator="ann"), "moderator")
+        assert [(row["judged"], row["overturned"]) for row in counted] == [(1, 1)]
+        (_, rated), (_, judged) = exports.rated_posts(db), exports.judged_posts(db)
+        assert (rated[1], rated[5], judged[4]) == ("[1]", "[1]", 0)
 
 
 def test_a_console_file_of_version_2_goes_on_counting_and_learns_languages(tmp_path):

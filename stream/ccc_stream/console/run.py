@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from datetime import timedelta
+from itertools import chain
 
 from ccc_core.errors import CccError
 from ccc_stream.console.kafka_sync import KafkaSync
 from ccc_stream.console.settings import ConsoleSettings
-from ccc_stream.console.store import search
-from ccc_stream.console.store.database import Database, sweep
+from ccc_stream.console.store import retention, search
+from ccc_stream.console.store.database import Database
 from ccc_stream.console.store.file import open_database
 from ccc_stream.console.web import application
 from ccc_stream.kafka import rights
@@ -37,7 +38,8 @@ async def run_console(settings: ConsoleSettings) -> None:
 async def _reaches_broker(settings: ConsoleSettings, sync: KafkaSync) -> bool:
     """Raises `MissingRight`, which no waiting would mend. Moderators can work through the rest."""
     needed = rights.on_topics("Read", *(topic.name for topic in sync.topics))
-    needed += rights.on_topics("Write", Names(settings.prefix).verdicts)
+    names = Names(settings.prefix)
+    needed += rights.on_topics("Write", names.verdicts, names.by_thread)
     try:
         async with asyncio.timeout(PATIENCE_SECONDS), rights.using(settings, needed):
             await provision(settings, sync.topics)
@@ -50,10 +52,10 @@ async def _reaches_broker(settings: ConsoleSettings, sync: KafkaSync) -> bool:
 
 
 async def _keep_sweeping(db: Database, settings: ConsoleSettings) -> None:
+    spans = timedelta(settings.retention_days), settings.expiry.markers
     while True:
-        with db:
-            sweep(db, timedelta(settings.retention_days), settings.expiry.markers)
-        for _ in search.tidy(db):
-            await asyncio.sleep(0.05)
+        sweep = retention.sweep(db, *spans, audit=timedelta(settings.audit_days))
+        for _ in chain(sweep, search.tidy(db)):
+            await asyncio.sleep(0.02)
         scrub(db)
         await asyncio.sleep(SWEEP_SECONDS)

@@ -11,6 +11,7 @@ from ccc_stream.secret_files import secret
 from ccc_stream.server import is_loopback
 from ccc_stream.settings import ClusterSettings, TopicSettings
 from ccc_stream.settings.models import RegistrySettings
+from ccc_stream.settings.routing import PolicySettings
 
 
 def _networks(listed: str) -> list[IPv4Network | IPv6Network]:
@@ -32,7 +33,7 @@ class ConsoleFileSettings(ClusterSettings):
         return self.state_dir / f"{self.prefix}.accounts.sqlite3"
 
 
-class ConsoleSettings(ConsoleFileSettings, TopicSettings, RegistrySettings):
+class ConsoleSettings(ConsoleFileSettings, TopicSettings, RegistrySettings, PolicySettings):
     http_host: str = Field(
         "127.0.0.1",
         description="Where the console listens. Any address but loopback needs accounts, a "
@@ -56,6 +57,9 @@ class ConsoleSettings(ConsoleFileSettings, TopicSettings, RegistrySettings):
     console_proxies: str = Field(
         "127.0.0.1,::1",
         description="Addresses or networks that may send that header. All others are refused.",
+    )
+    audit_days: float = Field(
+        365, gt=0, le=36_500, description="How long the audit keeps a verdict, hold or action."
     )
 
     @field_validator("console_proxies")

@@ -1,5 +1,6 @@
 import asyncio
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, contextmanager
 
 import aiohttp
 import pytest
@@ -51,7 +52,8 @@ class Console:
 
     def hear(self, *records, topic="ccc.review-thread"):
         values = [r if isinstance(r, bytes | None) else r.model_dump_json() for r in records]
-        messages = [ConsumerRecord(topic, 0, 0, 0, 0, None, v, None, 0, 0, ()) for v in values]
+        now = 1000 * time.time()
+        messages = [ConsumerRecord(topic, 0, 0, now, 0, None, v, None, 0, 0, ()) for v in values]
         self._link.write([messages])
 
     def outbox(self):
@@ -61,19 +63,23 @@ class Console:
         return b"".join(path.read_bytes() for path in self.settings.state_dir.iterdir())
 
 
+@contextmanager
+def running(runner, visit, folder, **given):
+    settings = ConsoleSettings(state_dir=folder, **given)
+    with open_database(settings.file) as db:
+        server = TestServer(application(settings, db, lambda: True))
+        runner.run(server.start_server())
+        try:
+            yield Console(settings, db, server.port, visit)
+        finally:
+            runner.run(server.close())
+
+
 @pytest.fixture
 def start_console(runner, visit, tmp_path):
     with ExitStack() as cleanup:
-
-        def start(**given):
-            settings = ConsoleSettings(state_dir=tmp_path / "state", **given)
-            db = cleanup.enter_context(open_database(settings.file))
-            server = TestServer(application(settings, db, lambda: True))
-            runner.run(server.start_server())
-            cleanup.callback(lambda: runner.run(server.close()))
-            return Console(settings, db, server.port, visit)
-
-        yield start
+        folder = tmp_path / "state"
+        yield lambda **given: cleanup.enter_context(running(runner, visit, folder, **given))
 
 
 @pytest.fixture

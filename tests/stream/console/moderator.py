@@ -6,25 +6,31 @@ import io
 import re
 from html.parser import HTMLParser
 
+from yarl import URL
+
 
 class Page(HTMLParser):
     def __init__(self, status, headers, source):
         super().__init__()
         self.status, self.headers, self.source = status, headers, source
-        self.tags, self.keys = [], {}
+        self.tags, self.keys, self._forms, self._buttons = [], {}, {}, []
+        self._form = None, {}
         self.feed(source)
+        for given, own, around in self._buttons:
+            action, fields = self._forms[given["form"]] if "form" in given else around
+            form = given.get("formaction", action), fields | own
+            self.keys[given.get("data-key") or given["value"]] = form
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
         self.tags.append((tag, given))
         own = {given["name"]: given["value"]} if given.keys() >= {"name", "value"} else {}
         if tag == "form":
-            self._action, self._fields = given["action"], {}
+            self._forms[given.get("id")] = self._form = given["action"], {}
         elif tag == "input":
-            self._fields |= own
+            self._form[1].update(own)
         elif tag == "button" and "disabled" not in given:
-            form = given.get("formaction", self._action), self._fields | own
-            self.keys[given.get("data-key") or given["value"]] = form
+            self._buttons.append((given, own, self._form))
         elif tag == "a" and "data-key" in given:
             self.keys[given["data-key"]] = given["href"], None
 
@@ -35,6 +41,11 @@ class Page(HTMLParser):
     @property
     def rows(self):
         return [given["data-row"] for _, given in self.tags if "data-row" in given]
+
+    @property
+    def posts(self):
+        """The ids of those that a search or an author's page lists."""
+        return [URL(given["href"]).query["id"] for _, given in self.tags if "data-row" in given]
 
     @property
     def item(self):
@@ -74,6 +85,6 @@ class Moderator:
     def cookie(self, name):
         return next(each.value for each in self._session.cookie_jar if each.key == name)
 
-    def export(self):
-        source = self.request("/export.csv").source.removeprefix("\ufeff")
+    def export(self, path="/export.csv"):
+        source = self.request(path).source.removeprefix("\ufeff")
         return list(csv.DictReader(io.StringIO(source, newline="")))

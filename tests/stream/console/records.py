@@ -6,6 +6,7 @@ import re
 from ccc_core import Policy
 from ccc_core.events.parsing import native
 from ccc_core.model.scores import Attributes, Scores
+from ccc_core.records.actions import Action
 from ccc_core.records.decisions import Ancestor, Context, Decision, Withdrawal, fingerprint
 from ccc_core.routing.local import join_lines
 from ccc_core.routing.pipeline import Pipeline
@@ -37,7 +38,37 @@ def decision(id, route="review_thread", *, toxicity=0.5, delta=0.0, above=None, 
         "scores": Scores(delta=delta, sensitivity=0.5, toxicity=toxicity),
         "context": Context(status="found" if above else "root", ancestors=ancestors),
     } | changes
-    return Decision(decision_id=fingerprint(id, fields["text"], route, fields["model"]), **fields)
+    causes = filter(None, map(fields.get, ("reports", "appeals", "pile_on")))
+    decision_id = fingerprint(id, fields["text"], route, fields["model"], *causes)
+    return Decision(decision_id=decision_id, **fields)
+
+
+def allowed(id, text=None, **changes):
+    """As the allow topic has it."""
+    text = text or f"words of {id}."
+    return decision(
+        id, "allow", text=text, text_digest=fingerprint(id, text), **changes
+    ).without_text()
+
+
+def edited_and_allowed(id, text, revision=2, **changes):
+    """The new text comes by itself, on the sample topic."""
+    whole = decision(id, "allow", text=text, revision=revision, **changes)
+    replaced = withdrawal(id, revision, "superseded")
+    revised = replaced.model_copy(update={"revised": whole.as_ancestor()})
+    return replaced, revised, allowed(id, text, revision=revision, **changes)
+
+
+def heated(heat, abuse=0.1):
+    return scored(abuse).model_copy(update={"heat": heat})
+
+
+def action_on(verdict, /, action="hide", outcome="delivered", **changes):
+    fields = verdict.model_dump(include=Action.model_fields.keys())
+    done = {"action": action, "outcome": outcome, "caused_at": verdict.judged_at}
+    return Action(
+        **{"action_id": fingerprint(verdict.verdict_id, action)} | fields | done | changes
+    )
 
 
 def scored(abuse, in_context=None, *, toxicity=0.1, **attributes):

@@ -21,8 +21,8 @@ OTHERS = post("old", 3, 0.9), post("new", 1, 0.99)
 @pytest.mark.parametrize("path", ["/?", "/?route=review_post&", "/?q=words&", "/author?name=ann&"])
 def test_it_heads_every_list(console, path, sort):
     console.hear(*OTHERS, AT_RISK)
-    first, *others = console.moderator(f"{path}sort={sort}").page.rows
-    assert (first, len(others)) == (AT_RISK.decision_id, 2)
+    page = console.moderator(f"{path}sort={sort}").page
+    assert len(page.rows) == 3 and page.text.partition("words of ")[2].startswith("at risk")
 
 
 @pytest.mark.parametrize("key", ["r", "2"])

@@ -6,10 +6,9 @@ from urllib.parse import urlencode
 import pytest
 
 from ccc_core.model.scores import Attributes, Scores
-from ccc_core.records.actions import Action
 from ccc_stream.console.store import search, terms
 from ccc_stream.console.web import marks
-from tests.stream.console.records import decision, withdrawal
+from tests.stream.console.records import action_on, decision, withdrawal
 
 THREAT = Attributes(insult=0, threat=0.8, identity_attack=0, profanity=0)
 POSTS = {
@@ -39,10 +38,15 @@ POSTS = {
 def found(console):
     console.hear(*POSTS.values())
     (moderator := console.moderator()).press("r", "t")
-    names = {each.decision_id: name for name, each in POSTS.items()}
-    return lambda path="/", **query: [
-        names[row] for row in moderator.open(f"{path}?{urlencode(query)}").page.rows
-    ]
+    names = {
+        key: name for name, each in POSTS.items() for key in (each.decision_id, each.comment_id)
+    }
+
+    def listed(path="/", **query):
+        page = moderator.open(f"{path}?{urlencode(query)}").page
+        return [names[each] for each in (page.posts if {"q", "name"} & {*query} else page.rows)]
+
+    return listed
 
 
 @pytest.mark.parametrize(
@@ -77,7 +81,7 @@ def test_what_is_listed(found, query, names):
 def test_an_author_s_page(found, console):
     assert found("/author", name="Old_Trowel") == ["newer", "judged"]
     text = console.moderator("/author?name=Old_Trowel").page.text
-    assert "1 judged toxic, 0 judged harmless, 1 not judged" in text
+    assert "1 judged toxic, 0 judged harmless, 1 waiting, 0 allowed" in text
 
 
 def test_erased_words_leave_the_index(found, console):
@@ -92,15 +96,12 @@ def test_erased_words_leave_the_index(found, console):
 
 def test_an_appeal_is_settled_on_the_post_s_page_which_shows_its_history(found, console):
     (toxic,) = console.outbox()
-    fields = toxic.model_dump(include=Action.model_fields.keys())
-    hidden = Action(
-        **fields, action_id="a", action="hide", caused_at=toxic.judged_at, outcome="delivered"
-    )
-    console.hear(hidden, topic="ccc.actions")
+    console.hear(action_on(toxic), topic="ccc.actions")
     one, other = (console.moderator("/post?id=70:3") for _ in range(2))
-    form = one.page.keys["harmless"]
-    text = one.send("harmless", note="It is a line from a play.").text
-    for event in ("Judged harmless It is a line from a play.", "Judged toxic", "to hide it: done"):
+    action, fields = one.page.keys["harmless"]
+    form = action, fields | {"note": "It is a line from a play."}
+    text = one.open(*form).page.text
+    for event in ("on a second look It is a line from a play.", "Judged toxic", "to hide it: done"):
         assert event in text.partition("History")[2]
 
     assert "The verdict is recorded" in one.open(*form).page.text

@@ -15,9 +15,9 @@ from ccc_core.errors import CccError
 from ccc_core.records.decisions import ROUTES
 from ccc_core.standing import standing_decisions
 from ccc_stream.console.store import queue
-from ccc_stream.console.store.database import sweep
 from ccc_stream.console.store.file import open_database
 from ccc_stream.console.store.intake import take_in
+from ccc_stream.console.store.retention import sweep
 from ccc_stream.mirror import offsets
 from ccc_stream.mirror.follower import NewerRecord
 from tests.stream.console.records import decision, withdrawal
@@ -65,9 +65,10 @@ def test_a_delete_erases_the_text_from_pages_export_and_file(console):
     secret = "words that were taken back"
     above = {"gone": secret, "root": "words of the root"}
     gone = decision("gone", text=secret, toxicity=0.9, metadata={"author": "its author"})
-    console.hear(gone, decision("rated", above=above, toxicity=0.8), decision("next", above=above))
-    moderator = console.moderator()
-    assert secret in moderator.press("2", "t", "t", "t", "h", "t").text
+    console.hear(gone)
+    (moderator := console.moderator()).press("2", "t", "t")
+    console.hear(decision("rated", above=above, toxicity=0.8), decision("next", above=above))
+    assert secret in moderator.open().press("2", "t", "h", "t").text
     assert [secret in row.values() for row in moderator.export()] == [True, True]
     assert secret.encode() in console.bytes_on_disk()
 
@@ -141,7 +142,7 @@ def test_the_sweep_spares_flagged_posts_and_ratings(console, monkeypatch):
     def kept(table, days):
         later = (datetime.now(UTC) + timedelta(days)).timestamp()
         monkeypatch.setattr(time, "time", lambda: later)
-        sweep(console.db, timedelta(30), timedelta(90))
+        list(sweep(console.db, timedelta(30), timedelta(90), timedelta(365)))
         return {comment for (comment,) in console.db.execute(f"SELECT comment_id FROM {table}")}
 
     assert kept("items", 29) == {"rated", "judged", "flagged", "sampled"}

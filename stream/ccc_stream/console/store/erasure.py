@@ -5,12 +5,14 @@ from collections.abc import Container
 from ccc_core.formats.common import site_of
 from ccc_core.records import Decision
 from ccc_core.records.decisions import Ancestor, Erased
-from ccc_stream.console.store import items
+from ccc_stream.console.store import items, posts
 from ccc_stream.console.store.database import Database
 
 
-def erase_post(db: Database, comment_id: str) -> None:
-    for table in ("items", "revised", "notes"):
+def erase_post(db: Database, comment_id: str, at: float) -> None:
+    items.remove(db, comment_id, at)
+    posts.erase(db, comment_id)
+    for table in ("revised", "notes", "recalls"):
         db.execute(f"DELETE FROM {table} WHERE comment_id = ?", [comment_id])
     db.execute(
         """UPDATE outbox SET record = json_remove(record, '$.author', '$.url')
@@ -27,16 +29,21 @@ def erase_post(db: Database, comment_id: str) -> None:
 def erase_all(db: Database, erased: Erased) -> None:
     """Workers withdraw the posts that they still know. This finds the older ones."""
     site = "json_extract(decision, '$.id_scope'), json_extract(decision, '$.metadata.url')"
+    before, thread = erased.before.timestamp(), erased.thread_id and posts.key(erased.thread_id)
     found = db.execute(
         f"""SELECT comment_id, {site} FROM items
         WHERE (thread_id = :thread_id OR author_key = :author_key) AND decided_at < :before
         UNION SELECT ancestors.comment_id, {site} FROM ancestors JOIN items ON item = id
-        WHERE ancestors.author_key = :author_key AND decided_at < :before""",
-        erased.model_dump() | {"before": erased.before.timestamp()},
+        WHERE ancestors.author_key = :author_key AND decided_at < :before
+        UNION SELECT comment_id, id_scope, NULL FROM posts
+        WHERE (thread = :thread OR author = (SELECT id FROM authors WHERE key = :author_key))
+        AND decided_at < :before AND NOT is_erased
+        AND NOT EXISTS (SELECT 1 FROM items WHERE comment_id = posts.comment_id)""",
+        erased.model_dump() | {"before": before, "thread": thread},
     )
     for comment_id, id_scope, url in found.fetchall():
         if _is_on_its_site(erased, comment_id, id_scope, url):
-            erase_post(db, comment_id)
+            erase_post(db, comment_id, before)
 
 
 def erase_nameless_parent(db: Database, comment_id: str) -> None:

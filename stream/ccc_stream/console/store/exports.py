@@ -1,12 +1,17 @@
 """The judged posts, as rows for the next model."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ccc_core.markup.passages import without_quotes
 from ccc_core.records import Decision
 from ccc_core.records.verdicts import Verdict
 from ccc_stream.console.store.database import Database
+from ccc_stream.console.store.verdicts import LAST_OF_EACH_POST
 
+_LAST_RATING_OF_EACH_POST = """verdicts JOIN items USING (decision_id) WHERE number IN (
+    SELECT max(number) FROM verdicts WHERE json_extract(record, '$.verdict_alone') NOTNULL
+    GROUP BY comment_id
+)"""
 _TEXT = "The post, without the passages that it quotes."
 _PARENT = "The post that it answers. Empty if that is unknown or was deleted."
 _WEIGHT = "How many of the forum's posts this row stands for. It is above 1 for the random sample."
@@ -16,7 +21,7 @@ CCC_COLUMNS = {
     "text": _TEXT,
     "toxicity_annotator_count": "How many people rated it, which is always 1.",
     "parent": _PARENT,
-    "tox_codes_ic": "The rating in context, which is the verdict.",
+    "tox_codes_ic": "The same person's rating in context, whatever an appeal made of it.",
     "tox_codes_parent": "Always empty. The CCC data set has this column.",
     "workers_ic": "Always empty, likewise.",
     "weight": _WEIGHT,
@@ -35,7 +40,7 @@ VERDICT_COLUMNS = {
 def rated_posts(db: Database) -> Iterator[Sequence[object]]:
     """A header, then each post that was rated in two steps, in the columns of CCC."""
     yield list(CCC_COLUMNS)
-    yield from (_as_ccc(*each) for each in _last_verdicts(db, two_step=True))
+    yield from (_as_ccc(*each) for each in _judged(db, _LAST_RATING_OF_EACH_POST))
 
 
 def _as_ccc(decision: Decision, verdict: Verdict) -> Sequence[object]:
@@ -47,22 +52,15 @@ def _as_ccc(decision: Decision, verdict: Verdict) -> Sequence[object]:
 def judged_posts(db: Database) -> Iterator[Sequence[object]]:
     """A header, then each post with its last verdict, whether or not it was rated twice."""
     yield list(VERDICT_COLUMNS)
-    for decision, verdict in _last_verdicts(db):
+    for decision, verdict in _judged(db, LAST_OF_EACH_POST):
         is_toxic, weight = int(verdict.verdict == "toxic"), verdict.sample_weight or 1.0
         ids = decision.comment_id, decision.thread_id
         yield *ids, *_texts(decision), is_toxic, weight, decision.community or ""
 
 
-def _last_verdicts(db: Database, *, two_step: bool = False) -> Iterable[tuple[Decision, Verdict]]:
-    rows = db.execute(
-        """SELECT decision, record FROM verdicts JOIN items USING (decision_id)
-        WHERE NOT ? OR json_extract(record, '$.verdict_alone') IS NOT NULL
-        ORDER BY judged_at""",
-        [two_step],
-    )
-    judged = ((Decision.model_validate_json(d), Verdict.model_validate_json(v)) for d, v in rows)
-    # A second model's decision on the same text must not make that post count twice.
-    return {(each.comment_id, each.text): (each, verdict) for each, verdict in judged}.values()
+def _judged(db: Database, chosen: str) -> Iterator[tuple[Decision, Verdict]]:
+    for decision, verdict in db.execute(f"SELECT decision, record FROM {chosen} ORDER BY number"):
+        yield Decision.model_validate_json(decision), Verdict.model_validate_json(verdict)
 
 
 def _texts(decision: Decision) -> tuple[str | None, str]:

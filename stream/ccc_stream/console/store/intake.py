@@ -3,7 +3,16 @@
 import time
 
 from ccc_core.records import Decision, RoutingRecord, Withdrawal
-from ccc_stream.console.store import history, items, threads, traffic
+from ccc_stream.console.store import (
+    exchanges,
+    history,
+    items,
+    posts,
+    recalls,
+    statistics,
+    threads,
+    traffic,
+)
 from ccc_stream.console.store.database import Database
 from ccc_stream.console.store.erasure import (
     erase_all,
@@ -15,7 +24,7 @@ from ccc_stream.mirror.standing import is_overtaken
 
 
 def take_in(db: Database, record: RoutingRecord) -> None:
-    comment = record.comment_id
+    comment, at = record.comment_id, record.decided_at.timestamp()
     if isinstance(record, Withdrawal) and record.erased:
         erase_all(db, record.erased)
         return
@@ -32,13 +41,26 @@ def take_in(db: Database, record: RoutingRecord) -> None:
     )
     history.add_record(db, record)
     if record.reason == "deleted":
-        erase_post(db, comment)
+        erase_post(db, comment, at)
         return
-    if isinstance(record, Decision) and record.context.status == "deleted" and not record.parent_id:
-        erase_nameless_parent(db, comment)
-    if isinstance(record, Decision) and (record.route != "allow" or record.sample_weight):
-        above = (each.id for each in record.context.ancestors)
-        deleted = {each for each in above if threads.is_deleted(db, each)}
-        items.store(db, without_ancestors(record, deleted))
+    if isinstance(record, Decision):
+        if record.context.status == "deleted" and not record.parent_id:
+            erase_nameless_parent(db, comment)
+        keep(db, record)
+    items.requeue(db, comment, at)
     items.drop_superseded(db, comment)
-    items.requeue(db, comment)
+    if record.route not in ("allow", "withdrawn") and items.waits_as_flag(db, comment):
+        exchanges.take_in(db, comment)
+
+
+def keep(db: Database, decision: Decision) -> None:
+    """Every post is indexed, and one that is flagged or sampled is stored whole."""
+    posts.note(db, decision)
+    if decision.route == "allow" and not decision.sample_weight:
+        return
+    if decision.sample_weight and posts.mark_drawn(db, decision.comment_id):
+        statistics.count_drawn(db, decision)
+    above = (each.id for each in decision.context.ancestors)
+    deleted = {each for each in above if threads.is_deleted(db, each)}
+    items.store(db, without_ancestors(decision, deleted))
+    recalls.end(db, decision.comment_id)

@@ -1,5 +1,7 @@
 """The stored decisions, and which of them wait for a verdict."""
 
+import time
+
 from ccc_core.events.event import as_name
 from ccc_core.records import Decision
 from ccc_core.records.decisions import author_key, fingerprint
@@ -8,6 +10,7 @@ from ccc_stream.console.store.database import DAY, Database
 
 # From this score on, a post counts as having an attribute.
 LIKELY = 0.5
+_AS_COLUMNS = {"decision_id", "comment_id", "thread_id", "reports", "appeals", "pile_on"}
 
 
 def find(db: Database, decision_id: str) -> Decision | None:
@@ -23,8 +26,20 @@ def is_waiting(db: Database, decision_id: str) -> bool:
     return bool(db.execute(query, [decision_id]).fetchone())
 
 
+def waits_as_flag(db: Database, comment_id: str) -> bool:
+    query = """SELECT 1 FROM items JOIN lanes ON lanes.id = lane
+        WHERE comment_id = ? AND +waiting AND route != 'allow'"""
+    return bool(db.execute(query, [comment_id]).fetchone())
+
+
+def standing(db: Database, comment_id: str) -> Decision | None:
+    return _one(
+        db, "decision_id = (SELECT decision_id FROM standing WHERE comment_id = ?)", comment_id
+    )
+
+
 def newest(db: Database, comment_id: str) -> Decision | None:
-    return waiting(db, comment_id) or _one(db, "comment_id = ? ORDER BY id DESC", comment_id)
+    return standing(db, comment_id) or _one(db, "comment_id = ? ORDER BY id DESC", comment_id)
 
 
 def text_digest(decision: Decision) -> str:
@@ -36,15 +51,13 @@ def store(db: Database, decision: Decision) -> None:
     if find(db, decision.decision_id):
         replace(db, decision)
         return
-    query = "SELECT min(decided_at) FROM items WHERE comment_id = ?"
-    if decision.sample_weight and db.execute(query, [decision.comment_id]).fetchone()[0] is None:
-        _count_sampled(db, decision)
     chances = decision.scores.attributes or ()
     attributes = [name for name, chance in chances if chance is not None and chance >= LIKELY]
+    lane = _lane(db, decision, attributes)
     columns = {
-        **decision.model_dump(include={"decision_id", "comment_id", "thread_id", "reports"}),
+        **decision.model_dump(include=_AS_COLUMNS),
         "author_key": author_key(as_name(decision.metadata.get("author"))),
-        "lane": _lane(db, decision, attributes),
+        "lane": lane,
         "rank": _rank(decision),
         "decided_at": decision.decided_at.timestamp(),
         "text_digest": text_digest(decision),
@@ -55,6 +68,11 @@ def store(db: Database, decision: Decision) -> None:
     names, values = ", ".join(columns), ", ".join(f":{name}" for name in columns)
     db.execute(f"INSERT INTO items ({names}) VALUES ({values})", columns)
     _note_ancestors(db, decision)
+    # A lost file is rebuilt verdicts first, so this one never waits here.
+    query = "SELECT judged_at FROM verdicts WHERE decision_id = ? ORDER BY number LIMIT 1"
+    for (judged_at,) in db.execute(query, [decision.decision_id]).fetchall():
+        _note_flow(db, lane, decision.decided_at.timestamp(), 1)
+        _note_flow(db, lane, judged_at, -1)
 
 
 def replace(db: Database, decision: Decision) -> None:
@@ -64,22 +82,23 @@ def replace(db: Database, decision: Decision) -> None:
     _note_ancestors(db, decision)
 
 
-def requeue(db: Database, comment_id: str) -> None:
+def requeue(db: Database, comment_id: str, at: float) -> None:
     """The standing decision waits, unless the post's last verdict was given knowing as much."""
-    db.execute(
-        """UPDATE items SET waiting = NOT waiting WHERE comment_id = :comment AND waiting != (
-            decision_id IN (SELECT decision_id FROM standing WHERE comment_id = :comment)
-            AND NOT EXISTS (SELECT 1 FROM verdicts WHERE decision_id = items.decision_id)
-            AND NOT EXISTS (
-                SELECT 1 FROM items AS judged WHERE judged.decision_id = (
-                    SELECT decision_id FROM verdicts WHERE comment_id = :comment
-                    ORDER BY judged_at DESC LIMIT 1
-                ) AND judged.text_digest = items.text_digest
-                AND judged.has_parent >= items.has_parent AND judged.reports >= items.reports
-            )
-        )""",
-        {"comment": comment_id},
-    )
+    waits = """decision_id IN (SELECT decision_id FROM standing WHERE comment_id = :comment)
+        AND NOT EXISTS (SELECT 1 FROM verdicts WHERE decision_id = items.decision_id)
+        AND NOT EXISTS (
+            SELECT 1 FROM verdicts JOIN items AS judged USING (decision_id)
+            WHERE number = (SELECT max(number) FROM verdicts WHERE comment_id = :comment)
+            AND judged.text_digest = items.text_digest AND judged.has_parent >= items.has_parent
+            AND judged.reports >= items.reports AND judged.appeals >= items.appeals
+            AND (toxic OR judged.pile_on NOTNULL OR items.pile_on ISNULL)
+        )"""
+    _set_waiting(db, comment_id, waits, at)
+
+
+def remove(db: Database, comment_id: str, at: float) -> None:
+    _set_waiting(db, comment_id, "0", at)
+    db.execute("DELETE FROM items WHERE comment_id = ?", [comment_id])
 
 
 def drop_superseded(db: Database, comment_id: str) -> None:
@@ -128,10 +147,21 @@ def _note_ancestors(db: Database, decision: Decision) -> None:
     )
 
 
-def _count_sampled(db: Database, decision: Decision) -> None:
-    day = decision.decided_at.timestamp() // DAY
+def _set_waiting(db: Database, comment_id: str, condition: str, at: float) -> None:
+    """`at` is the time of the cause, which may be long before the console hears of it."""
+    moved = db.execute(
+        f"""UPDATE items SET waiting = NOT waiting
+        WHERE comment_id = :comment AND waiting != ({condition})
+        RETURNING lane, waiting, decided_at""",
+        {"comment": comment_id},
+    )
+    for lane, waits, decided_at in moved.fetchall():
+        _note_flow(db, lane, max(at, decided_at), 1 if waits else -1)
+
+
+def _note_flow(db: Database, lane: int, at: float, change: int) -> None:
     db.execute(
-        """INSERT INTO sampled VALUES (?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET weight = weight + excluded.weight""",
-        [day, terms.community(decision), decision.model, decision.sample_weight],
+        """INSERT INTO flow SELECT ?, community, ? FROM lanes WHERE id = ? AND route != 'allow'
+        ON CONFLICT DO UPDATE SET change = change + excluded.change""",
+        [min(at, time.time()) // DAY, change, lane],
     )

@@ -33,6 +33,15 @@ class Filter(NamedTuple):
     language: str = ""
     sampled: bool = False
 
+    @property
+    def is_whole_community(self) -> bool:
+        """Or all of them."""
+        return self == Filter(community=self.community)
+
+    def of_sample(self) -> "Filter | None":
+        """Any filter but a community would bias the random sample."""
+        return self._replace(sampled=True) if self.is_whole_community else None
+
 
 def depth(db: Database, wanted: Filter) -> int:
     return int(db.execute(f"SELECT total(depth) {_LANES}", wanted._asdict()).fetchone()[0])

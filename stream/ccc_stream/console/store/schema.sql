@@ -10,6 +10,47 @@ CREATE TABLE standing (
     heard_at REAL NOT NULL
 ) WITHOUT ROWID;
 
+-- Every post, allowed ones too, in as few bytes as will find it and place it in its thread.
+-- `thread`, `link`, `native_id` and `wording` are hashes, and `heat` is in hundredths.
+CREATE TABLE posts (
+    id INTEGER PRIMARY KEY,
+    comment_id TEXT NOT NULL UNIQUE,
+    thread INTEGER,
+    parent_id TEXT,
+    id_scope TEXT, -- Only if its id begins with it.
+    author INTEGER,
+    link INTEGER,
+    native_id INTEGER,
+    community TEXT,
+    wording INTEGER,
+    heat INTEGER,
+    written_at INTEGER,
+    decided_at REAL NOT NULL,
+    was_drawn INTEGER NOT NULL DEFAULT 0,
+    is_erased INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX posts_by_place ON posts (thread, parent_id, written_at);
+CREATE INDEX posts_by_author ON posts (author) WHERE author NOTNULL;
+CREATE INDEX posts_by_link ON posts (link) WHERE link NOTNULL;
+CREATE INDEX posts_by_native_id ON posts (native_id) WHERE native_id NOTNULL;
+
+-- `spelling` is a hash of the name in lower case. The padding is explained under `items`.
+CREATE TABLE authors (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,
+    spelling INTEGER NOT NULL,
+    padding BLOB NOT NULL DEFAULT (zeroblob(1024)),
+    name TEXT NOT NULL
+);
+CREATE INDEX authors_by_spelling ON authors (spelling);
+
+-- Allowed posts that a moderator has asked for. Those with no `sent_at` are an outbox.
+CREATE TABLE recalls (
+    comment_id TEXT PRIMARY KEY,
+    asked_at REAL NOT NULL,
+    sent_at REAL
+) WITHOUT ROWID;
+
 -- Items that no filter tells apart share a lane, so no page has to count or sort the queue.
 CREATE TABLE lanes (
     id INTEGER PRIMARY KEY,
@@ -35,6 +76,8 @@ CREATE TABLE items (
     text_digest TEXT NOT NULL,
     has_parent INTEGER NOT NULL,
     reports INTEGER NOT NULL,
+    appeals INTEGER NOT NULL DEFAULT 0,
+    pile_on TEXT,
     waiting INTEGER NOT NULL DEFAULT 0,
     -- SQLite leaves copies of a row's first page when it rebalances, even under secure_delete.
     -- A page of padding puts the text on overflow pages, which never move and are zeroed when freed.
@@ -45,6 +88,8 @@ CREATE TABLE items (
 CREATE INDEX items_by_comment ON items (comment_id);
 CREATE INDEX items_by_thread ON items (thread_id);
 CREATE INDEX items_by_author ON items (author_key) WHERE author_key NOTNULL;
+CREATE INDEX items_by_pile_on ON items (pile_on) WHERE waiting AND pile_on NOTNULL;
+CREATE INDEX appeals_waiting ON items (comment_id) WHERE waiting AND appeals;
 CREATE INDEX queue_by_rank ON items (lane, rank) WHERE waiting;
 CREATE INDEX queue_by_age ON items (lane, decided_at) WHERE waiting;
 
@@ -69,10 +114,6 @@ END;
 CREATE TRIGGER item_removed AFTER DELETE ON items BEGIN
     UPDATE lanes SET depth = depth - 1 WHERE id = old.lane AND old.waiting;
     INSERT INTO search (search, rowid, terms) VALUES ('delete', old.id, old.terms);
-END;
-CREATE TRIGGER lane_changed AFTER UPDATE OF depth ON lanes WHEN new.route != 'allow' BEGIN
-    INSERT INTO flow VALUES (strftime('%s') / 86400, new.community, new.depth - old.depth)
-    ON CONFLICT DO UPDATE SET change = change + excluded.change;
 END;
 
 -- Which items carry the text of which other comments.
@@ -115,14 +156,35 @@ CREATE UNIQUE INDEX one_in_hand ON handouts (person) WHERE held_until IS NOT NUL
 CREATE INDEX last_act ON handouts (person, acted_at);
 CREATE INDEX skips ON handouts (person) WHERE outcome = 'skip';
 
--- The verdicts that stand.
+-- The flags that go with the post that a person has in hand.
+CREATE TABLE exchanges (
+    place INTEGER PRIMARY KEY,
+    comment_id TEXT NOT NULL UNIQUE,
+    person TEXT NOT NULL
+);
+CREATE INDEX exchanges_by_person ON exchanges (person);
+
+-- Posts whose thread a person saw while reviewing another, and so cannot rate alone.
+CREATE TABLE glimpses (
+    comment_id TEXT,
+    person TEXT,
+    PRIMARY KEY (comment_id, person)
+) WITHOUT ROWID;
+
+-- The verdicts that were not undone. Of each post's, the last stands.
 CREATE TABLE verdicts (
-    decision_id TEXT PRIMARY KEY,
+    number INTEGER PRIMARY KEY,
+    verdict_id TEXT NOT NULL UNIQUE,
+    decision_id TEXT NOT NULL,
     comment_id TEXT NOT NULL,
+    text_digest TEXT NOT NULL,
     judged_at REAL NOT NULL,
+    toxic INTEGER NOT NULL,
+    person TEXT,
     record TEXT NOT NULL
 );
-CREATE INDEX verdicts_by_comment ON verdicts (comment_id, judged_at);
+CREATE INDEX verdicts_by_decision ON verdicts (decision_id);
+CREATE INDEX verdicts_by_comment ON verdicts (comment_id);
 
 -- Their sums, from which the statistics are read.
 CREATE TABLE tallies (
@@ -134,12 +196,15 @@ CREATE TABLE tallies (
     reason TEXT,
     judged INTEGER NOT NULL,
     toxic INTEGER NOT NULL,
+    upheld INTEGER NOT NULL,
+    overturned INTEGER NOT NULL,
     rated_twice INTEGER NOT NULL,
     to_harmless INTEGER NOT NULL,
     to_toxic INTEGER NOT NULL,
     timed INTEGER NOT NULL,
     waited REAL NOT NULL,
     within_an_hour INTEGER NOT NULL,
+    samples INTEGER NOT NULL,
     weight REAL NOT NULL,
     toxic_weight REAL NOT NULL,
     PRIMARY KEY (day, community, moderator, model, route, reason)
@@ -165,6 +230,7 @@ CREATE TABLE traffic (
 ) WITHOUT ROWID;
 
 -- The decisions, verdicts and actions of each post that was ever flagged.
+-- Those with an `event` are the audit. `cause` is the id that a verdict shares with its actions.
 CREATE TABLE history (
     comment_id TEXT,
     ref TEXT,
@@ -172,8 +238,18 @@ CREATE TABLE history (
     kind TEXT NOT NULL,
     what TEXT NOT NULL,
     who TEXT,
+    event TEXT,
+    cause TEXT,
+    replaces TEXT,
+    thread_id TEXT,
+    community TEXT,
+    reason TEXT,
+    rule TEXT,
+    broken_rule TEXT,
+    lock_thread INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (comment_id, ref)
 ) WITHOUT ROWID;
+CREATE INDEX audit ON history (at) WHERE event NOTNULL;
 
 -- A note may quote its post, and so goes with it.
 CREATE TABLE notes (

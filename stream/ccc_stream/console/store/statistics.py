@@ -1,17 +1,22 @@
 """What the verdicts add up to. The sums are kept by day, so no page has to read the verdicts."""
 
 import time
+from collections.abc import Sequence
+from itertools import groupby
 from sqlite3 import Row
 from typing import Literal, NamedTuple
 
+from ccc_core.records import Decision
 from ccc_core.records.verdicts import Verdict
 from ccc_core.rollout.intervals import wilson
 from ccc_stream.console.store import queue, terms
 from ccc_stream.console.store.database import DAY, Database
 
+SECOND_LOOK, SAMPLE = "second_look", "sample"
+"""Reasons under which verdicts count that say nothing of why their post was flagged."""
 _SUMS = (
-    *("judged", "toxic", "rated_twice", "to_harmless", "to_toxic"),
-    *("timed", "waited", "within_an_hour", "weight", "toxic_weight"),
+    *("judged", "toxic", "upheld", "overturned", "rated_twice", "to_harmless", "to_toxic"),
+    *("timed", "waited", "within_an_hour", "samples", "weight", "toxic_weight"),
 )
 _IN_SCOPE = "day >= :since AND :community IN ('', community)"
 
@@ -42,43 +47,80 @@ class Misses(NamedTuple):
     high: float
 
 
-def count(db: Database, verdict: Verdict, sign: int) -> None:
-    toxic, alone, waited = verdict.verdict == "toxic", verdict.verdict_alone, verdict.waited_seconds
-    weight = verdict.sample_weight or 0
-    day = verdict.judged_at.timestamp() // DAY
-    who = terms.community(verdict), verdict.moderator or "", verdict.model
-    sums = (
-        *(
-            1,
-            toxic,
-            alone is not None,
-            alone == "toxic" and not toxic,
-            alone == "harmless" and toxic,
-        ),
-        *(waited is not None, waited or 0, waited is not None and waited <= 3600),
-        *(weight, weight * toxic),
-    )
-    additions = ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
-    row = day, *who, verdict.route, verdict.reason or "", *(sign * each for each in sums)
+def count(db: Database, of_post: Sequence[tuple[str, Verdict]], sign: int) -> None:
+    """Adds a post's verdicts, each after its text's digest, or takes them away."""
+    sampled = next((each for _, each in of_post if each.sample_weight), None)
+    for _, on_one_text in groupby(of_post, lambda each: each[0]):
+        verdicts = [each for _, each in on_one_text]
+        for verdict in verdicts:
+            reason = SAMPLE if verdict.route == "allow" else verdict.reason or ""
+            reason = reason if verdict is verdicts[0] else SECOND_LOOK
+            # However often a reply of the sample is edited and rated, it is one draw.
+            sums = _sums(verdict, verdicts[-1], reason, is_draw=verdict is sampled)
+            _add(db, verdict, reason, {name: sign * each for name, each in sums.items()})
+
+
+def count_drawn(db: Database, decision: Decision) -> None:
+    day = decision.decided_at.timestamp() // DAY
     db.execute(
-        f"""INSERT INTO tallies VALUES ({", ".join("?" * len(row))})
+        """INSERT INTO sampled VALUES (?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET weight = weight + excluded.weight""",
+        [day, terms.community(decision), decision.model, decision.sample_weight],
+    )
+
+
+def _sums(verdict: Verdict, final: Verdict, reason: str, *, is_draw: bool) -> dict[str, float]:
+    toxic, alone, upheld = (
+        verdict.verdict == "toxic",
+        verdict.verdict_alone,
+        final.verdict == "toxic",
+    )
+    waited = None if reason in (SAMPLE, SECOND_LOOK) else verdict.waited_seconds
+    weight = is_draw * (verdict.sample_weight or 0)
+    return {
+        "judged": 1,
+        "toxic": toxic,
+        "upheld": upheld,
+        "overturned": toxic != upheld,
+        "rated_twice": alone is not None,
+        "to_harmless": alone == "toxic" and not toxic,
+        "to_toxic": alone == "harmless" and toxic,
+        "timed": waited is not None,
+        "waited": waited or 0,
+        "within_an_hour": waited is not None and waited <= 3600,
+        "samples": is_draw,
+        "weight": weight,
+        "toxic_weight": weight * upheld,
+    }
+
+
+def _add(db: Database, verdict: Verdict, reason: str, sums: dict[str, float]) -> None:
+    day, moderator = verdict.judged_at.timestamp() // DAY, verdict.moderator or ""
+    row = day, terms.community(verdict), moderator, verdict.model, verdict.route, reason
+    additions = ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
+    db.execute(
+        f"""INSERT INTO tallies VALUES ({", ".join("?" * (len(row) + len(_SUMS)))})
         ON CONFLICT DO UPDATE SET {additions}""",
-        row,
+        [*row, *(sums[name] for name in _SUMS)],
     )
 
 
 def by(
     db: Database, scope: Scope, group: Literal["day", "moderator", "reason", "model, route"]
 ) -> list[Row]:
-    """Only the models' figures take in the random sample."""
     sums = ", ".join(f"sum({name}) AS {name}" for name in _SUMS)
-    routes = "1" if group == "model, route" else "route != 'allow'"
     return db.execute(
         f"""SELECT {group}, count(DISTINCT iif(judged, day, NULL)) AS days, {sums} FROM tallies
-        WHERE {_IN_SCOPE} AND :moderator IN ('', moderator) AND {routes}
+        WHERE {_IN_SCOPE} AND :moderator IN ('', moderator)
         GROUP BY {group} HAVING sum(judged) ORDER BY {group}""",
         scope.values,
     ).fetchall()
+
+
+def days_in_use(db: Database, scope: Scope) -> int:
+    """Those of the period since the first verdict. Earlier ones say nothing of the pace."""
+    (first,) = db.execute("SELECT min(day) FROM tallies WHERE judged").fetchone()
+    return sum(day >= (first or 0) for day in scope.calendar) or 1
 
 
 def backlog_by_day(db: Database, scope: Scope) -> list[int]:
@@ -97,9 +139,9 @@ def misses(db: Database, scope: Scope, by_model: list[Row]) -> list[Misses]:
     query = f"SELECT model, sum(weight) FROM sampled WHERE {_IN_SCOPE} GROUP BY model"
     drawn = dict(db.execute(query, scope.values).fetchall())
     found = []
-    for row in (row for row in by_model if row["route"] == "allow" and row["weight"] > 0):
+    for row in (row for row in by_model if row["samples"]):
         allowed = max(drawn.get(row["model"], 0), row["weight"])
         share = min(max(row["toxic_weight"] / row["weight"], 0), 1)
-        counts = (allowed * each for each in (share, *wilson(share, row["judged"])))
-        found.append(Misses(row["model"], allowed, row["judged"], *counts))
+        counts = (allowed * each for each in (share, *wilson(share, row["samples"])))
+        found.append(Misses(row["model"], allowed, row["samples"], *counts))
     return found

@@ -1,10 +1,11 @@
 """A post's thread as it reads now, which may be later than its decision."""
 
+import math
 import time
 
 from ccc_core.records import Decision, Withdrawal
 from ccc_core.records.decisions import Ancestor, fingerprint
-from ccc_stream.console.store import items
+from ccc_stream.console.store import items, posts
 from ccc_stream.console.store.database import Database
 
 
@@ -42,7 +43,27 @@ def seen(decision: Decision) -> str:
     return fingerprint(items.text_digest(decision), above)
 
 
-def _newer(db: Database, comment_id: str | None, revision: int) -> Ancestor | None:
+def edited_since(db: Database, decision: Decision) -> Ancestor | None:
+    """The post, if it no longer reads as in that decision. Its text is None if it is not kept."""
+    newer, own = _newer(db, decision.comment_id, decision.revision), decision.as_ancestor()
+    if newer and (newer.text, newer.links) != (own.text, own.links):
+        return newer
+    return Ancestor(id=own.id, text=None) if posts.reads_otherwise(db, decision) else None
+
+
+def kept(db: Database, comment_id: str) -> Ancestor | None:
+    """The newest text that the file has of a post, be it only above another."""
+    if own := _newer(db, comment_id, -math.inf):
+        return own
+    query = """SELECT decision FROM ancestors JOIN items ON id = item
+        WHERE ancestors.comment_id = ? ORDER BY item DESC LIMIT 1"""
+    for (stored,) in db.execute(query, [comment_id]):
+        above = Decision.model_validate_json(stored).context.ancestors
+        return next((each for each in above if each.id == comment_id), None)
+    return None
+
+
+def _newer(db: Database, comment_id: str | None, revision: float) -> Ancestor | None:
     """A thread's posts share a partition, so their revisions can be compared."""
     query = "SELECT revision, ancestor FROM revised WHERE comment_id = ?"
     versions = [(at, Ancestor.model_validate_json(a)) for at, a in db.execute(query, [comment_id])]

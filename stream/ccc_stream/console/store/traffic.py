@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from ccc_core.learning.load import STEPS, Load, step_of
 from ccc_core.records import Decision
-from ccc_stream.console.store.database import DAY, TRAFFIC_DAYS, Database
+from ccc_stream.console.store.database import DAY, Database
 
+TRAFFIC_DAYS = 7
 _FEWEST_POSTS, _SHORTEST_SECONDS = 200, 3600
 _OF_THE_LINE = ("toxic", "may_be_harmful_in_context", "may_be_harmless_in_context")
 

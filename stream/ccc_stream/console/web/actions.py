@@ -5,23 +5,28 @@ from typing import NoReturn
 
 from aiohttp import web
 
-from ccc_stream.console.store import items, verdicts
-from ccc_stream.console.store.assignments import Assignments, Handout
+from ccc_stream.console.store import items
+from ccc_stream.console.store.assignments import Assignments, Grounds, Handout
 from ccc_stream.console.store.database import Database
 from ccc_stream.console.web import forms
-from ccc_stream.console.web.forms import View, address
+from ccc_stream.console.web.forms import View
 from ccc_stream.console.web.guard import VISITOR
+from ccc_stream.console.web.site_rules import SiteRules
 
 
 @dataclass(frozen=True)
 class Actions:
     db: Database
+    rules: SiteRules
 
     async def take(self, request: web.Request) -> NoReturn:
-        form = forms.TakeForm.read({**request.query, **await request.post()})
-        view, desk = self._context(request)
+        """The queue's buttons send its filter as it is filled in, shown or not."""
+        fields = {**request.query, **await request.post()}
+        form, view, desk = forms.TakeForm.read(fields), View.read(fields), self._context(request)[1]
         with self.db:
             if form.post is None and form.item is None:
+                if not form.goes_on:
+                    desk.leave_exchange()
                 desk.take_next(view.filter, view.sort, two_step=view.two_step)
                 obstacle = None
             else:
@@ -31,13 +36,16 @@ class Actions:
         raise _go("/", view, f"take_{obstacle}") if obstacle else _go("/review", view)
 
     async def answer(self, request: web.Request) -> NoReturn:
-        form = forms.AnswerForm.read(await request.post())
+        form = forms.AnswerForm.read({**request.query, **await request.post()})
         view, desk = self._context(request)
         held = desk.in_hand()
         if not isinstance(held, Handout) or not _is_what_was_shown(held, form):
             raise _go("/review", view, self._why_not(desk, held, form))
+        rule = self.rules.picked(held.decision, form.rule)
+        if form.rule and not rule:
+            raise _go("/review", view, "answer_rule_gone")
         with self.db:
-            desk.answer(held, form.answer)
+            desk.answer(held, form.answer, Grounds(rule, form.lock))
             if not desk.in_hand():
                 desk.take_next(view.filter, view.sort, two_step=view.two_step)
         raise _go("/review", view)
@@ -57,22 +65,8 @@ class Actions:
         view, desk = self._context(request)
         if isinstance(held := desk.in_hand(), Handout) and held.seen == form.seen:
             with self.db:
-                desk.drop_first_rating(held)
+                desk.drop_first_rating(held.decision.comment_id)
         raise _go("/review", view)
-
-    async def change(self, request: web.Request) -> NoReturn:
-        form = forms.ChangeForm.read(await request.post())
-        moderator = self._context(request)[1].moderator
-        verdict, notice = verdicts.last_on_post(self.db, form.post), "verdict_changed"
-        if not (verdict and items.find(self.db, verdict.decision_id)):
-            notice = "change_gone"
-        elif verdict.verdict_id != form.replaces:
-            is_repeat = (verdict.verdict, verdict.moderator) == (form.verdict, moderator)
-            notice = notice if is_repeat else "change_overtaken"
-        else:
-            with self.db:
-                verdicts.change(self.db, verdict, form.verdict, moderator, form.note.strip())
-        raise web.HTTPSeeOther(address("/post", id=form.post, notice=notice))
 
     def _context(self, request: web.Request) -> tuple[View, Assignments]:
         return View.read(request.query), request[VISITOR].desk(self.db)

@@ -1,15 +1,16 @@
 """What addresses and forms may say."""
 
 from collections.abc import Mapping
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, Literal, Self
 
 from aiohttp import web
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 from yarl import URL
 
 from ccc_core.errors import explain
 from ccc_core.records.verdicts import Rating
-from ccc_stream.console.store import queue
+from ccc_stream.console.store import audit, queue
 from ccc_stream.console.store.assignments import Answer, Step
 
 LONGEST_QUERY = 500
@@ -66,20 +67,57 @@ class Period(Fields, frozen=True):
     moderator: str = ""
 
 
+class Dates(Fields, frozen=True):
+    """Both days count, in UTC."""
+
+    since: date = Field(default_factory=lambda: datetime.now(UTC).date() - timedelta(29))
+    until: date = Field(default_factory=lambda: datetime.now(UTC).date())
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.since > self.until:
+            raise ValueError("the period ends before it begins")
+        return self
+
+    @property
+    def period(self) -> audit.Period:
+        first = datetime.combine(self.since, time.min, UTC)
+        return audit.Period(
+            first.timestamp(), datetime.combine(self.until, time.max, UTC).timestamp()
+        )
+
+
 class Subject(Fields, frozen=True):
     id: str
+    seen: str = ""
 
 
 class TakeForm(Fields, frozen=True):
     post: str | None = None
     item: str | None = None
+    goes_on: bool = False
+    """With the exchange of the last post."""
 
 
-class AnswerForm(Fields, frozen=True):
+class _GroundsForm(Fields, frozen=True):
+    rule: str = ""
+    lock: bool = False
+
+    def _only_for_toxic(self, answer: str | None) -> Self:
+        if self.rule and answer != "toxic":
+            raise ValueError("only a toxic post breaks a rule")
+        return self
+
+
+class AnswerForm(_GroundsForm, frozen=True):
     item: str
     step: Step
     answer: Answer
     seen: str | None = None
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        return self._only_for_toxic(self.answer)
 
 
 class UndoForm(Fields, frozen=True):
@@ -90,11 +128,18 @@ class DropForm(Fields, frozen=True):
     seen: str
 
 
-class ChangeForm(Fields, frozen=True):
-    post: str
-    replaces: str
-    verdict: Rating
-    note: str = Field("", max_length=LONGEST_NOTE)
+class VerdictForm(_GroundsForm, frozen=True):
+    """With no verdict, it only says that the post has been read again."""
+
+    seen: str = ""
+    replaces: str = ""
+    verdict: Rating | None = None
+    # A browser counts a line break as one character, and sends two.
+    note: Annotated[str, AfterValidator(lambda note: note.replace("\r\n", "\n").strip())] = ""
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        return self._only_for_toxic(self.verdict)
 
 
 class LoadForm(Fields, frozen=True):

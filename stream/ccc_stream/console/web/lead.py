@@ -1,15 +1,17 @@
-"""What a team's lead looks at: the statistics, and the exports."""
+"""What a team's lead looks at: the statistics, the exports and the audit."""
 
+import asyncio
 import io
-from collections.abc import Iterable, Sequence
+from codecs import BOM_UTF8
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
 
 from aiohttp import web
 
 from ccc_core.storage.spreadsheet import write_csv
-from ccc_stream.console.store import exports, queue, statistics
+from ccc_stream.console.store import audit, exports, queue, statistics
 from ccc_stream.console.store.database import Database
-from ccc_stream.console.web.forms import Period
+from ccc_stream.console.web.forms import Dates, Period
 from ccc_stream.console.web.rendering import Renderer
 
 
@@ -17,6 +19,7 @@ from ccc_stream.console.web.rendering import Renderer
 class LeadPages:
     db: Database
     render: Renderer
+    audit_days: float
 
     async def stats(self, request: web.Request) -> web.Response:
         db, scope = self.db, statistics.Scope(**dict(Period.read(request.query)))
@@ -33,6 +36,7 @@ class LeadPages:
             oldest=queue.oldest(db, backlog),
             backlog_by_day=statistics.backlog_by_day(db, scope),
             days=list(days.values()),
+            days_in_use=statistics.days_in_use(db, scope),
             pace={
                 name: [days[day][name] if day in days else 0 for day in scope.calendar]
                 for name in ("judged", "toxic")
@@ -49,15 +53,43 @@ class LeadPages:
         return self.render(request, "export.html", columns=columns)
 
     async def ratings(self, _: web.Request) -> web.Response:
-        return _download("ratings.csv", exports.rated_posts(self.db))
+        return _download("ratings.csv", [exports.rated_posts(self.db)])
 
     async def verdicts(self, _: web.Request) -> web.Response:
-        return _download("verdicts.csv", exports.judged_posts(self.db))
+        return _download("verdicts.csv", [exports.judged_posts(self.db)])
+
+    async def audit(self, request: web.Request) -> web.Response:
+        dates = Dates.read(request.query)
+        return self.render(
+            request,
+            "audit.html",
+            dates=dates,
+            kept_days=self.audit_days,
+            totals=audit.totals(self.db, dates.period),
+            columns=audit.COLUMNS,
+        )
+
+    async def audit_events(self, request: web.Request) -> web.Response:
+        dates = Dates.read(request.query)
+        steps = audit.in_steps(self.db, dates.period)
+        return _download(f"audit-{dates.since}-{dates.until}.csv", steps)
+
+    async def audit_totals(self, request: web.Request) -> web.Response:
+        dates = Dates.read(request.query)
+        rows = [audit.TOTALS, *map(tuple, audit.totals(self.db, dates.period))]
+        return _download(f"audit-totals-{dates.since}-{dates.until}.csv", [rows])
 
 
-def _download(name: str, rows: Iterable[Sequence[object]]) -> web.Response:
-    write_csv(file := io.StringIO(), rows)
+def _download(name: str, steps: Iterable[Iterable[Sequence[object]]]) -> web.Response:
+    """Other pages are served between two steps."""
+
+    async def body() -> AsyncIterator[bytes]:
+        # Without the byte order mark, Excel reads it in the computer's own code page.
+        yield BOM_UTF8
+        for rows in steps:
+            write_csv(file := io.StringIO(), rows)
+            yield file.getvalue().encode()
+            await asyncio.sleep(0)
+
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    # Without the byte order mark, Excel reads it in the computer's own code page.
-    body = file.getvalue().encode("utf-8-sig")
-    return web.Response(body=body, content_type="text/csv", charset="utf-8", headers=headers)
+    return web.Response(body=body(), content_type="text/csv", charset="utf-8", headers=headers)

@@ -1,5 +1,6 @@
 """The pages that list posts: the queue, a search, and an author's."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,10 +9,10 @@ from typing import NamedTuple, get_args
 from aiohttp import web
 
 from ccc_core.records import Decision
-from ccc_stream.console.store import items, queue, search, verdicts
+from ccc_stream.console.store import items, posts, present, queue, search, verdicts
 from ccc_stream.console.store.assignments import Assignments
 from ccc_stream.console.store.database import Database
-from ccc_stream.console.web.forms import Listing, View, address
+from ccc_stream.console.web.forms import Listing, View
 from ccc_stream.console.web.guard import VISITOR
 from ccc_stream.console.web.rendering import Renderer
 
@@ -20,9 +21,12 @@ _NEIGHBOURS = 2
 
 
 class Row(NamedTuple):
-    decision_id: str
+    id: str
+    """A decision's in the queue, and a post's number among those that were found."""
+    comment_id: str | None
     decision: Decision | None
     state: str
+    summary: present.Summary | None = None
 
 
 class Paging(NamedTuple):
@@ -57,24 +61,26 @@ class Lists:
         view, listing = View.read(request.query), Listing.read(request.query)
         url, query = partial(view.url, "/", q=listing.q), listing.q.strip()
         if query:
-            found = search.by_words(self.db, query, view.filter, view.sort)
+            found = search.by_query(self.db, query, view.filter, view.sort)
             return self._found(request, "queue.html", found, listing, url, **self._choices())
         paging = Paging.at(listing.page, queue.depth(self.db, view.filter), url)
         listed = queue.first(self.db, view.filter, PAGE_SIZE, order=view.sort, skip=paging.skip)
-        return self._page(request, "queue.html", listed, paging, listing=listing, **self._choices())
+        ids, facts = [each.decision_id for each in listed], self._choices() | {"listing": listing}
+        return self._page(request, "queue.html", ids, self._queued_row, paging, **facts)
 
     async def author(self, request: web.Request) -> web.Response:
-        listing = Listing.read(request.query)
-        found, url = (
-            search.by_author(self.db, listing.name),
-            partial(address, "/author", name=listing.name),
-        )
-        standing = verdicts.on_items(self.db, found.items)
-        return self._found(request, "author.html", found, listing, url, standing=standing)
+        view, listing = View.read(request.query), Listing.read(request.query)
+        found = search.by_author(self.db, listing.name)
+        states = Counter(present.state(self.db, each) for each in self._posts(found.posts))
+        url = partial(view.url, "/author", name=listing.name)
+        return self._found(request, "author.html", found, listing, url, states=states)
 
     def _choices(self) -> dict[str, object]:
         choices = get_args(queue.Choice)
         return {"choices": {each: queue.depths_by(self.db, each) for each in choices}}
+
+    def _posts(self, ids: list[str]) -> list[posts.Post]:
+        return [post for each in ids if (post := posts.find(self.db, each))]
 
     def _found(
         self,
@@ -85,40 +91,43 @@ class Lists:
         url: Callable[..., str],
         **facts: object,
     ) -> web.Response:
-        paging = Paging.at(listing.page, len(found.items), url)
-        listed = queue.at(self.db, found.items[paging.skip :][:PAGE_SIZE])
-        return self._page(request, template, listed, paging, listing=listing, found=found, **facts)
+        paging = Paging.at(listing.page, len(found.posts), url)
+        ids = [str(each.number) for each in self._posts(found.posts[paging.skip :][:PAGE_SIZE])]
+        facts |= {"listing": listing, "found": found}
+        return self._page(request, template, ids, self._found_row, paging, **facts)
 
     def _page(
         self,
         request: web.Request,
         template: str,
-        listed: list[Decision],
+        fresh: list[str],
+        row: Callable[[Assignments, str], Row],
         paging: Paging,
         **facts: object,
     ) -> web.Response:
         """An open page names its rows. They keep their places, and new ones go below."""
-        fresh = {decision.decision_id: decision for decision in listed}
         ids = list(dict.fromkeys([*request.query.getall("row", []), *fresh]))[:PAGE_SIZE]
-        decisions = [fresh.get(each) or items.find(self.db, each) for each in ids]
-        state = partial(self._state, request[VISITOR].desk(self.db))
-        rows = [Row(id, each, state(each)) for id, each in zip(ids, decisions, strict=True)]
-        is_behind = ids != list(fresh)
-        return self.render(
-            request, template, rows=rows, paging=paging, is_behind=is_behind, **facts
-        )
+        desk = request[VISITOR].desk(self.db)
+        facts |= {"rows": [row(desk, each) for each in ids], "blind": desk.rating_blind}
+        page = {"paging": paging, "is_behind": ids != fresh}
+        return self.render(request, template, status=200, **page, **facts)
 
-    def _state(self, desk: Assignments, decision: Decision | None) -> str:
-        if decision is None:
-            return "gone"
+    def _queued_row(self, desk: Assignments, decision_id: str) -> Row:
+        if not (decision := items.find(self.db, decision_id)):
+            return Row(decision_id, None, None, "gone")
         comment = decision.comment_id
-        if items.is_waiting(self.db, decision.decision_id):
-            return (
-                "held"
-                if comment in desk.held_by_others
-                else "skipped"
-                if comment in desk.skipped
-                else ""
-            )
-        verdict = verdicts.last_on_post(self.db, comment)
-        return verdict.verdict if verdict else "gone"
+        if items.is_waiting(self.db, decision_id):
+            return Row(decision_id, comment, decision, _why_it_waits(desk, comment) or "")
+        verdict = verdicts.on_decision(self.db, decision_id)
+        return Row(decision_id, comment, decision, verdict.verdict if verdict else "gone")
+
+    def _found_row(self, _: Assignments, number: str) -> Row:
+        for post in posts.where(self.db, "posts.id = ? AND NOT is_erased", number):
+            summary = present.summary(self.db, post)
+            return Row(number, post.comment_id, summary.decision, summary.state, summary)
+        return Row(number, None, None, "gone")
+
+
+def _why_it_waits(desk: Assignments, comment_id: str) -> str | None:
+    causes = {"held": desk.held_by_others, "appealed": desk.appealed, "skipped": desk.skipped}
+    return next((cause for cause, ids in causes.items() if comment_id in ids), None)

@@ -10,8 +10,10 @@ from ccc_core.events.event import as_name
 from ccc_core.model.scores import Attributes
 from ccc_core.records.decisions import REASONS_IN_WORDS, Decision, why
 from ccc_core.text.language import LANGUAGE_NAMES
+from ccc_stream.console.store import statistics
+from ccc_stream.console.store.conversation import MOST_COUNTED
 from ccc_stream.console.store.database import DAY
-from ccc_stream.console.web.forms import address
+from ccc_stream.console.web.forms import LONGEST_NOTE, address
 from ccc_stream.console.web.marks import compact, direction
 
 ROUTES_IN_WORDS = {
@@ -19,6 +21,19 @@ ROUTES_IN_WORDS = {
     "review_post": "Post review",
     "allow": "Random sample",
 }
+STATES_IN_WORDS = {
+    "waiting": "Waits for a verdict",
+    "toxic": "Judged toxic",
+    "harmless": "Judged harmless",
+    "allowed": "Allowed",
+    "deleted": "Deleted",
+    "held": "With another moderator",
+    "appealed": "Appeal against your verdict",
+    "skipped": "You skipped it",
+    "gone": "Withdrawn",
+}
+# `ccc act` reports within seconds, unless something is wrong.
+_ACTION_SECONDS = 60
 _OBSTACLES = {
     "changed": "the post or its thread has changed.",
     "taken": "another moderator has it.",
@@ -26,6 +41,14 @@ _OBSTACLES = {
     "deleted": "it was deleted.",
     "cleared": "it was decided again, and needs no review now.",
     "moved_on": "that page was out of date.",
+    "own_verdict": "its appeal is against your own verdict, so a colleague has to judge it.",
+    "rule_gone": "that rule is no longer in the policy.",
+}
+_REFUSALS = _OBSTACLES | {
+    "changed": "the post or its thread has changed. Read it again.",
+    "overtaken": "someone else has just changed it.",
+    "gone": "it was undone, or its post is gone.",
+    "long_note": f"a note has at most {LONGEST_NOTE:,} characters.",
 }
 NOTICES = {
     **{
@@ -37,9 +60,9 @@ NOTICES = {
     },
     "undone": "Undone. That post has since been withdrawn or taken, so it is not shown.",
     "overruled": "Nothing was undone: that verdict has been changed since.",
-    "verdict_changed": "The verdict is recorded.",
-    "change_overtaken": "The verdict was not changed: someone else has just changed it.",
-    "change_gone": "The verdict was not changed: it was undone, or its post is gone.",
+    **{f"change_{name}": f"No verdict was recorded: {cause}" for name, cause in _REFUSALS.items()},
+    "verdict_given": "The verdict is recorded.",
+    "earlier_judged": "The verdict on the earlier text is recorded. It hides no newer text.",
     "saved": "Saved.",
 }
 
@@ -66,10 +89,9 @@ def date(day: int) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit, size, least in (("days", 86_400, 2), ("h", 3_600, 1), ("min", 60, 1)):
-        if seconds >= least * size:
-            return f"{seconds // size:.0f} {unit}"
-    return "<1 min"
+    hours, minutes = divmod(int(seconds // 60), 60)
+    parts = {"h": hours, "min": minutes} if hours < 48 else {"days": hours // 24, "h": hours % 24}
+    return " ".join(f"{count} {unit}" for unit, count in parts.items() if count > 0) or "<1 min"
 
 
 def templates() -> jinja2.Environment:
@@ -83,7 +105,14 @@ def templates() -> jinja2.Environment:
     )
     environment.globals |= {
         "ROUTES": ROUTES_IN_WORDS,
+        "STATES": STATES_IN_WORDS,
         "REASONS": REASONS_IN_WORDS,
+        "COUNTED_AS": {
+            statistics.SAMPLE: "Random sample",
+            statistics.SECOND_LOOK: "Appeals and other second looks",
+        },
+        "MOST_COUNTED": MOST_COUNTED,
+        "LONGEST_NOTE": LONGEST_NOTE,
         "LANGUAGES": LANGUAGE_NAMES,
         "NOTICES": NOTICES,
         "ATTRIBUTES": {
@@ -96,6 +125,7 @@ def templates() -> jinja2.Environment:
         "forum_link": forum_link,
         "why": why,
         "age": age,
+        "is_overdue": lambda since: time.time() - since > _ACTION_SECONDS,
         "duration": duration,
         "moment": moment,
         "date": date,

@@ -1,6 +1,7 @@
 // Each key presses the element that names it in `data-key`.
 
 const ROW_STEPS = { j: 1, k: -1 };
+const TYPED_INTO = "input:not([type=checkbox]), textarea, select";
 
 function moveAmongRows(step) {
   const rows = [...document.querySelectorAll("[data-row]")];
@@ -17,10 +18,12 @@ function keyOf(event) {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, textarea, select")) {
+  if (event.target.matches(TYPED_INTO)) {
     if (event.key === "Escape") event.target.blur();
     return;
   }
+  // A browser would press the form's first button, which is a verdict.
+  if (event.key === "Enter" && event.target.matches("[type=checkbox]")) return event.preventDefault();
   const key = keyOf(event);
   // A key that is held down must not judge posts that nobody has read.
   if (Object.hasOwn(ROW_STEPS, key)) moveAmongRows(ROW_STEPS[key]);
@@ -28,7 +31,7 @@ document.addEventListener("keydown", (event) => {
     const target = document.querySelector(`[data-key="${key}"]`);
     if (!target) return;
     event.preventDefault();
-    if (target.matches("input")) target.focus();
+    if (target.matches(TYPED_INTO)) target.focus();
     else target.click();
   }
 });

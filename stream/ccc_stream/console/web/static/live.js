@@ -5,15 +5,16 @@ import { pause } from "./once.js";
 const PAUSE_MS = 1000 * document.body.dataset.refreshSeconds;
 const regions = [...document.querySelectorAll("[data-live]")];
 
-// Unlike replacing the nodes, this keeps the focus, a selection and an opened <details>.
+// Unlike replacing the nodes, this keeps the focus, a selection, and what was opened, ticked or typed.
 function morph(node, fresh) {
   if (node.nodeName !== fresh.nodeName) return node.replaceWith(fresh);
+  if (node.nodeName === "TEXTAREA") return;
   if (node.nodeType !== Node.ELEMENT_NODE) {
     if (node.nodeValue !== fresh.nodeValue) node.nodeValue = fresh.nodeValue;
     return;
   }
   for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
-    if (name === "open" || node.getAttribute(name) === fresh.getAttribute(name)) continue;
+    if (name === "open" || name === "checked" || node.getAttribute(name) === fresh.getAttribute(name)) continue;
     if (fresh.hasAttribute(name)) node.setAttribute(name, fresh.getAttribute(name));
     else node.removeAttribute(name);
   }
@@ -22,17 +23,25 @@ function morph(node, fresh) {
   old.slice(children.length).forEach((child) => child.remove());
 }
 
+function subject(page) {
+  return [...page.querySelectorAll("[name=seen]:not(button), [name=replaces]")].map((each) => each.value).join();
+}
+
 // Returns what went wrong, if anything.
 async function refresh() {
   const url = new URL(location.href);
   for (const row of document.querySelectorAll("[data-row]")) url.searchParams.append("row", row.dataset.row);
+  for (const field of document.querySelectorAll("[data-shown]")) url.searchParams.set(field.name, field.value);
   const response = await fetch(url);
   if (response.status === 401) return "You are signed out. Reload the page to sign in.";
   if (response.status === 403 || response.status === 429) return response.text();
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const [before, now] = [document, page].map((each) => each.querySelector(".answers [name=seen]")?.value);
-  // The same person has moved on in another window, and this one follows.
-  if (now && now !== before) pause("answer");
+  const [before, now] = [document, page].map(subject);
+  // The buttons are about to mean something else, as when the same person moves on in another window.
+  if (now && now !== before) {
+    pause("answer");
+    if (before) document.getElementById("answers")?.reset();
+  }
   for (const region of regions) morph(region, page.getElementById(region.id));
   return "";
 }

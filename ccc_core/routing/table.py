@@ -69,7 +69,9 @@ def look_up(post: Findings) -> tuple[Route, Reason]:
     rows = (row for row in TABLE if row.fits(post) and not (post.exempt and row.may_be_exempt))
     if not (row := next(rows, None)):
         return "allow", "below_thresholds"
-    if post.rule_asks_for_thread and row.reason != "self_harm":
+    # A line is sent for its heat only once, so that must not be lost behind another reason.
+    is_thread_asked = post.rule_asks_for_thread or (post.heating and post.is_reply)
+    if is_thread_asked and row.reason != "self_harm":
         return "review_thread", row.reason
     needs_thread = {
         "never": False,

@@ -58,8 +58,9 @@ def test_an_exemption_leaves_what_is_unread_and_what_people_ask_for():
     assert left == ["too_long", "appeal", "reported", "requested"]
 
 
-def test_a_rule_gets_the_thread_that_it_asks_for_unless_the_author_is_at_risk():
-    routes = {reason: given(finding, "rule_asks_for_thread")[0] for finding, reason, *_ in ROWS}
+@pytest.mark.parametrize("asks", [["rule_asks_for_thread"], ["heating", "is_reply"]])
+def test_a_rule_or_heat_gets_the_thread_unless_the_author_is_at_risk(asks):
+    routes = {reason: given(finding, *asks)[0] for finding, reason, *_ in ROWS}
     assert routes == dict.fromkeys(routes, THREAD) | {"self_harm": POST}
 
 

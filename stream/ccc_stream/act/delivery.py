@@ -15,6 +15,7 @@ from ccc_core.records.actions import Action
 from ccc_core.records.decisions import fingerprint
 from ccc_stream.act import ledger, metrics, subjects
 from ccc_stream.act.calls import Absent, Forum, Refused, Unanswered, Unavailable
+from ccc_stream.act.ledger import LATE_SECONDS
 from ccc_stream.mirror.database import Database
 
 log = logging.getLogger(__name__)
@@ -23,8 +24,6 @@ AT_ONCE = 8
 REFUSALS_THAT_LAST = 3
 # About ten minutes of the default backoff, which outlasts a deploy.
 ABSENCES_THAT_LAST = 20
-# For this long, a call that got no answer may still be carried out.
-LATE_SECONDS = 600
 _LONGEST_BACKOFF = 60
 _IDLE_SECONDS = 0.2
 

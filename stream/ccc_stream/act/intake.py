@@ -130,11 +130,14 @@ def hear_action(db: Database, action: Action, source: Source) -> None:
     subjects.fill_gaps(db, comment, action.thread_id, action)
     to_inbox(db, comment, source, afresh=True)
     ledger.may_have_happened(db, action)
-    db.execute(
+    is_new_to_us = db.execute(
         """UPDATE posts SET last_published = ?, was_held = was_held OR held_for NOTNULL
         WHERE comment_id = ? AND NOT is_planned""",
         [action.model_dump_json(exclude=subjects.NAMES), comment],
-    )
+    ).rowcount
+    if is_new_to_us and action.outcome == "outdated":
+        # The topic does not say whether it had been sent.
+        ledger.note_unanswered(db, comment, action.action, source.timestamp_ms / 1000)
     if (ours := ledger.last(db, comment)) and ours["in_flight"]:
         ledger.note_unanswered(db, comment, action.action)  # Either may have come last.
 

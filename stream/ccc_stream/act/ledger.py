@@ -7,6 +7,9 @@ from ccc_core.records.actions import Action, Outcome
 from ccc_stream.act.subjects import NAMES
 from ccc_stream.mirror.database import Database
 
+# For this long, a call that got no answer may still be carried out.
+LATE_SECONDS = 600
+
 
 def last(db: Database, comment_id: str) -> Row | None:
     """The post's action that waits, or else the last that the forum took or refused."""
@@ -94,5 +97,13 @@ def locked_up_to(db: Database, comment_id: str) -> float:
     return float(row["up_to"]) if row else 0
 
 
-def note_unanswered(db: Database, comment_id: str, kind: str) -> None:
-    db.execute("REPLACE INTO unanswered VALUES (?, ?, ?)", [comment_id, kind, time.time()])
+def note_unanswered(db: Database, comment_id: str, kind: str, at: float | None = None) -> None:
+    row = comment_id, kind, time.time() if at is None else at
+    db.execute("REPLACE INTO unanswered VALUES (?, ?, ?)", row)
+
+
+def may_be_undone(db: Database, action: Action) -> bool:
+    """By an opposite call that the forum carries out late."""
+    query = "SELECT 1 FROM unanswered WHERE comment_id = ? AND kind != ? AND at > ?"
+    recent = action.comment_id, action.action, time.time() - LATE_SECONDS
+    return bool(db.execute(query, recent).fetchone())

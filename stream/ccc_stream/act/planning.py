@@ -77,7 +77,7 @@ class _PostPlan:
             is_certain = is_latest or self._standing["first_decision"] == action.decision_id
         else:
             is_certain = not self._verdict and (is_latest or not could_hide)
-        if is_certain:
+        if is_certain and not ledger.may_be_undone(db, action):
             ledger.has_happened(db, action, self._edition)
 
     def queue_difference(self) -> None:

@@ -36,6 +36,7 @@ class Rig:
     def __init__(self, folder):
         self.folder, self.clock, self.topics = folder, Clock(), defaultdict(list)
         self.hidden, self.calls, self.taken, self.trouble = set(), [], [], lambda action: None
+        self.published_at_ms = 0
         self._stack = ExitStack()
         self.run = self._stack.enter_context(asyncio.Runner()).run
         for module in (delivery, ledger):
@@ -113,7 +114,8 @@ class Act:
         offsets = dict(self.db.execute("SELECT topic, next FROM offsets").fetchall())
         for topic in sorted((each.name for each in self.sync.topics), reverse=backwards):
             values = list(enumerate(self._rig.topics[topic]))[offsets.get(topic, 0) :]
-            batch = [ConsumerRecord(topic, 0, n, 0, 0, None, v, None, 0, 0, ()) for n, v in values]
+            at = self._rig.published_at_ms
+            batch = [ConsumerRecord(topic, 0, n, at, 0, None, v, None, 0, 0, ()) for n, v in values]
             self.sync.write([batch])
         self.sync.plan(planning.inbox_end(self.db))
 

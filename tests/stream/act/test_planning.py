@@ -282,6 +282,17 @@ def test_a_hide_that_the_forum_carries_out_late_is_taken_back(rig, is_killed):
     assert not rig.hidden and act.next_due() is None and len(rig.calls) < 10
 
 
+def test_a_late_hide_is_taken_back_although_the_file_that_knew_of_it_is_lost(rig):
+    act, rig.trouble = rig.start(), lambda _: Unanswered("timed out")
+    act.hear(FIRST, Verdict.on(FIRST, "toxic"))
+    rig.trouble, rig.published_at_ms = lambda _: None, int(rig.clock.time() * 1000)
+    assert act.judge(FIRST, "harmless") == ["restore"]
+    act.restart(loses_file=True)
+    rig.carry_out(rig.calls[0])
+    act.work_for(3600)
+    assert not rig.hidden and act.next_due() is None
+
+
 def test_a_refused_restore_is_still_owed(rig):
     act = rig.start()
     act.hear(FIRST, Verdict.on(FIRST, "toxic"))

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ccc_stream.demo import SAMPLE_THREADS
 from ccc_stream.policy_reloader import REFUSED, PolicyReloader
 from ccc_stream.settings.routing import PolicySettings
 from tests.support import TINY_BUNDLE, ccc, eventually, one_line_error
@@ -102,3 +103,9 @@ def test_route_shows_what_a_new_policy_would_change(tmp_path):
     old.write_text("review_budget = high")
     refusal = ccc("route", "--against", old, "-", stdin=events, check=False)
     assert "old.toml, line 1" in one_line_error(refusal)
+
+
+def test_a_comparison_counts_the_posts_of_a_pile_on(tmp_path):
+    (old := tmp_path / "old.toml").write_text("pile_on_authors = 0")
+    shown = ccc("route", "--against", old, SAMPLE_THREADS).stdout
+    assert "3 of 22 posts would change" in shown and "3 from allow to review_thread" in shown

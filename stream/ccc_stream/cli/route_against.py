@@ -2,17 +2,23 @@
 
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import tee, zip_longest
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ccc_core.errors import CccError
-from ccc_core.records.decisions import ROUTES, Decision, why
-from ccc_core.routing.local import live_cases
+from ccc_core.errors import BadRecord, CccError
+from ccc_core.events.files import Line
+from ccc_core.events.parsing import Format
+from ccc_core.records.decisions import ROUTES, Decision, RoutingRecord, why
+from ccc_core.routing.local import decide_lines
+from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy_file import read_policy
+from ccc_core.standing import supersedes
 from ccc_stream.cli.route_summary import failures_in_words
 from ccc_stream.settings import RoutingSettings
 from ccc_stream.terminal import excerpt, lines_with_progress, route_label
@@ -25,17 +31,13 @@ def show_changes(file: Path, old_policy: Path, settings: RoutingSettings) -> Non
     new = settings.pipeline()
     old = replace(new, policy=before)
     with lines_with_progress(file) as lines:
-        cases, failed = live_cases(lines, settings.reader())
-    if not cases:
+        pairs, failed = _under_both(lines, (old, new), settings.reader())
+    if not pairs:
         raise CccError(f"{file} has no comment to compare on; `ccc route` tells why lines fail")
     counts = Counter[str](), Counter[str]()
     failed_rules = Counter[str]()
     moves: dict[tuple[str, str, str], list[Decision]] = defaultdict(list)
-    for case in cases:
-        (was,), (now,) = old.decide([case]), new.decide([case])
-        if not (isinstance(was, Decision) and isinstance(now, Decision)):
-            failed += 1
-            continue
+    for was, now in pairs:
         counts[0][was.route] += 1
         counts[1][now.route] += 1
         failed_rules.update(now.failed_rules)
@@ -61,3 +63,24 @@ def show_changes(file: Path, old_policy: Path, settings: RoutingSettings) -> Non
             console.print(Text("  ") + excerpt(f"{post.comment_id}: {post.text}"))
             if target != "allow" or post.rule:
                 console.print(Text("    ") + excerpt(why(post)), style="dim")
+
+
+def _under_both(
+    lines: Iterable[Line], pipelines: tuple[Pipeline, Pipeline], read: Format
+) -> tuple[list[tuple[Decision, Decision]], int]:
+    """Each live post's two decisions, and how many records fail.
+
+    The runs keep in step, so the second finds most readings in the scorer's cache.
+    """
+    runs = [decide_lines(own, each, read) for own, each in zip(tee(lines), pipelines, strict=True)]
+    old: dict[str, RoutingRecord] = {}
+    new: dict[str, RoutingRecord] = {}
+    failed = 0
+    for steps in zip_longest(*runs):
+        for standing, step in zip((old, new), steps, strict=True):
+            if step and isinstance(made := step[2], BadRecord):
+                failed += standing is new
+            elif step and supersedes(made, standing.get(made.comment_id)):
+                standing[made.comment_id] = made
+    both = ((old.get(comment_id), now) for comment_id, now in new.items())
+    return [(a, b) for a, b in both if isinstance(a, Decision) and isinstance(b, Decision)], failed

@@ -4,6 +4,7 @@ from prometheus_client import Counter, Gauge, Histogram
 
 from ccc_core.records import Decision
 from ccc_stream.labels import language_labels
+from ccc_stream.policy_reloader import count_rule_failures
 
 METHODS = ("analyze", "suggestscore", "batch", "check", "moderations")
 
@@ -31,3 +32,4 @@ for _method in METHODS:
 def count_decision(decision: Decision) -> None:
     DECISIONS.labels(decision.route, decision.model).inc()
     LANGUAGES.labels(*language_labels(decision)).inc()
+    count_rule_failures(decision)

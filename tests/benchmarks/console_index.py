@@ -18,7 +18,7 @@ from tests.stream.console.records import allowed, heated
 
 SIZES = (1_000_000, 10_000_000)
 POSTS_OF_A_THREAD, POSTS_OF_AN_AUTHOR = 20, 100
-ROUNDS = 200
+ROUNDS, TAKEN_IN = 200, 20_000
 _HASH = "random() >> 16"
 
 
@@ -26,13 +26,14 @@ def post(number):
     """As Discourse's are. The number says its thread and its place there."""
     thread, place = divmod(number, POSTS_OF_A_THREAD)
     url = f"https://forum.example/t/{thread}/{place + 1}"
+    author = random.Random(number).randrange(TAKEN_IN // POSTS_OF_AN_AUTHOR)
     return allowed(
         f"{thread}:{place + 1}",
         thread_id=str(thread),
         above={f"{thread}:1": ""} if place else {},
         community="general",
         scores=heated(0.2),
-        metadata={"author": f"member{number % 50}", "url": url, "native_id": number},
+        metadata={"author": f"member{author}", "url": url, "native_id": number},
     )
 
 
@@ -43,6 +44,11 @@ def fill(db, size):
     wanted = random.Random(0).sample(range(size), ROUNDS)
     for number in wanted:
         take_in(db, post(number))
+    # An index is built many times faster by sorting, and is then packed a little tighter.
+    query = "SELECT name, sql FROM sqlite_master WHERE name LIKE 'posts_by_%'"
+    indexes = db.execute(query).fetchall()
+    for name, _ in indexes:
+        db.execute(f"DROP INDEX {name}")
     numbers = "WITH RECURSIVE counted (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counted LIMIT ?)"
     authors, thread = size // POSTS_OF_AN_AUTHOR, f"(n / {POSTS_OF_A_THREAD})"
     db.execute(
@@ -62,8 +68,17 @@ def fill(db, size):
         """INSERT OR IGNORE INTO standing SELECT comment_id, hex(randomblob(16)), id, 'allow',
         'below_thresholds', decided_at FROM posts ORDER BY id"""
     )
+    for _, creation in indexes:
+        db.execute(creation)
     db.commit()
     return wanted
+
+
+def bytes_each_when_taken_in(file):
+    with open_database(file) as db, db:
+        for number in range(SIZES[0], SIZES[0] + TAKEN_IN):
+            take_in(db, post(number))
+    return file.stat().st_size / TAKEN_IN
 
 
 async def milliseconds(client, number):
@@ -79,6 +94,8 @@ async def milliseconds(client, number):
 async def measure():
     async with AsyncExitStack() as stack:
         folder, sides = Path(stack.enter_context(TemporaryDirectory())), []
+        each = bytes_each_when_taken_in(folder / "grown")
+        print(f"{TAKEN_IN:,} posts, taken in one by one: {each:.0f} bytes each")
         for size in SIZES:
             with open_database(file := folder / str(size)) as db:
                 wanted = fill(db, size)

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import shutil
 import statistics
 import time
 from contextlib import AsyncExitStack
@@ -21,7 +22,7 @@ from tests.stream.console.records import decision
 
 SIZES = (100_000, 1_000_000)
 COMMUNITIES, MODERATORS, DAYS, JUDGED = 10, 5, 30, 0.3
-ROUNDS = 30
+TAKEN_IN, ROUNDS = 25_000, 30
 PAGES = {
     "queue": "/",
     "one community, oldest first": "/?community=c3&sort=oldest",
@@ -30,18 +31,17 @@ PAGES = {
     "search for a common word": "/?q=word0",
     "for two, in one community": "/?q=word0+word1&community=c3",
     "for a rare word": "/?q=word3000",
-    "for an id": "/?q=77777",
+    "for an id": "/?q=3-7777",
     "statistics": "/stats?days=30",
     "of one moderator": "/stats?days=30&moderator=m1",
 }
 
 
-def fill(db, size):
+def fill(db):
     """Posts of 15 words, each of which is as common as its rank allows."""
     chance, now = random.Random(0), datetime.now(UTC)
-    db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -2000000")
-    for number in range(size):
-        at = now - timedelta(DAYS * (1 - number / size))
+    for number in range(TAKEN_IN):
+        at = now - timedelta(DAYS * (1 - number / TAKEN_IN))
         post = decision(
             str(number),
             chance.choice(["review_thread", "review_post"]),
@@ -55,8 +55,24 @@ def fill(db, size):
         if chance.random() < JUDGED:
             answer, who = chance.choice(["toxic", "harmless"]), f"m{chance.randrange(MODERATORS)}"
             verdicts.apply(db, Verdict.on(post, answer, who).model_copy(update={"judged_at": at}))
-        if number % 20_000 == 0:
-            db.commit()
+    db.commit()
+
+
+def multiply(db, times):
+    """Copies the rows under new ids, which is many times faster than taking posts in."""
+    db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+    db.executescript("PRAGMA cache_size = -2000000; PRAGMA secure_delete = OFF")
+    ids = {name: f":copy || {name}" for name in ("comment_id", "decision_id", "verdict_id")}
+    renamed = ", ".join(f"'$.{name}', {ids[name]}" for name in ("comment_id", "decision_id"))
+    changed = ids | {"decision": f"json_set(decision, {renamed})", "id": "NULL", "number": "NULL"}
+    for table in ("standing", "posts", "items", "verdicts"):
+        columns = [row["name"] for row in db.execute(f"PRAGMA table_info({table})")]
+        values = ", ".join(changed.get(name, name) for name in columns)
+        db.execute(f"CREATE TEMP TABLE first_{table} AS SELECT * FROM {table}")
+        for copy in range(1, times):
+            query = f"INSERT INTO {table} SELECT {values} FROM first_{table}"
+            db.execute(query, {"copy": f"{copy}-"})
+    db.execute("UPDATE lanes SET depth = depth * ?", [times])
     db.commit()
 
 
@@ -71,9 +87,11 @@ async def milliseconds(client, path):
 async def measure():
     async with AsyncExitStack() as stack:
         folder, clients = Path(stack.enter_context(TemporaryDirectory())), []
+        with open_database(folder / "first") as db:
+            fill(db)
         for size in SIZES:
-            with open_database(folder / str(size)) as db:
-                fill(db, size)
+            with open_database(shutil.copy(folder / "first", folder / str(size))) as db:
+                multiply(db, size // TAKEN_IN)
             db = stack.enter_context(open_database(folder / str(size)))
             server = TestServer(application(ConsoleSettings(state_dir=folder), db, lambda: True))
             clients.append(await stack.enter_async_context(TestClient(server)))

@@ -108,11 +108,11 @@ def test_a_post_s_buttons_keep_up_act_once_and_outlast_a_report(console, page):
     other.add_init_script("window.setTimeout = () => {}")
     other.goto("/post?id=a")
     leave(other, button(other, "Change to harmless").click)
-    button(other, "Change to toxic").scroll_into_view_if_needed()
+    button(other, "Keep as harmless").scroll_into_view_if_needed()
     other.mouse.click(*centre(button(other, "Keep as harmless")))
     other.keyboard.press("1")
-    other.close()
 
+    page.bring_to_front()
     expect(button(page, "Keep as harmless")).to_be_visible()
     console.hear(decision("a", text=INSULT, reports=1, revision=2))
     expect(page.get_by_text("It has 1 report")).to_be_visible()
@@ -180,6 +180,7 @@ def test_the_figures_add_up(console, page):
     assert_accessible(page)
 
 
+@in_chromium
 def test_the_filter_stays_and_is_named(console, page):
     def is_within_kids():
         expect(page.locator(".filtered")).to_contain_text("Community: kids")

@@ -94,6 +94,19 @@ def test_an_exchange_goes_to_one_moderator_in_the_order_of_its_writing(console):
     assert [each.verdict[0] for each in console.outbox()] == list("hthtth")
 
 
+def test_the_post_in_hand_brings_the_pile_on_that_it_turns_out_to_be_part_of(console):
+    console.hear(decision("first"))
+    console.moderator().press("r")
+    console.hear(piling("second"), piling("first", revision=2))
+    assert console.moderator().press("r").item is None
+
+
+def test_a_time_at_the_calendar_s_edge_breaks_no_page(console):
+    edges = "0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-14:00"
+    console.hear(decision("a"), *(allowed(each, written_at=each) for each in edges))
+    assert console.moderator().press("r").text.count("Its text is not kept") == 2
+
+
 def test_an_exchange_is_bounded(console):
     console.hear(decision("root", toxicity=1, **under()))
     console.hear(*(decision(f"c{n}", **under("root")) for n in range(50)))

@@ -56,12 +56,14 @@ def give_back(db: Database, person: str, comment_id: str | None = None) -> None:
 
 
 def take_in(db: Database, comment_id: str) -> None:
-    """A new flag goes to whoever has its exchange."""
+    """A new flag, and those that it links up, go to whoever has their exchange."""
     kept = {row["comment_id"]: row["person"] for row in db.execute(_KEPT, {"now": time.time()})}
-    if kept and comment_id not in kept:
-        person = next((kept[each] for each in _next_to(db, comment_id) if each in kept), None)
-        if person and len(of_person(db, person)) < MOST_FLAGS:
-            keep_for(db, person, [comment_id])
+    flags = around(db, comment_id) if kept else []
+    if person := next((kept[each] for each in flags if each in kept), None):
+        query = "SELECT comment_id FROM handouts WHERE person = ? AND outcome = 'skip'"
+        left_alone = {*kept, *(each for (each,) in db.execute(query, [person]))}
+        room = MOST_FLAGS - len(of_person(db, person))
+        keep_for(db, person, [each for each in flags if each not in left_alone][:room])
 
 
 def _next_to(db: Database, comment_id: str) -> list[str]:

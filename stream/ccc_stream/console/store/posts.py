@@ -11,6 +11,7 @@ from ccc_stream.console.store.database import Database
 
 _SELECT = """SELECT comment_id, posts.id, thread, parent_id, name, community, heat / 100.0,
     written_at, is_erased FROM posts LEFT JOIN authors ON authors.id = author"""
+_LAST_TIME = 2**37  # An event may give one at the calendar's edge, which no page could print.
 _OF_ITS_AUTHOR = "author", "link", "native_id", "community", "wording", "heat"
 
 
@@ -43,6 +44,7 @@ def note(db: Database, decision: Decision) -> None:
     link = links.reduced(url) if isinstance(url, str) else None
     bare_id = comment.removeprefix(f"{scope}/") if scope else comment
     has_wording = decision.text_digest or decision.text is not None
+    written_at = int((decision.written_at or decision.decided_at).timestamp())
     columns = {
         "comment_id": comment,
         "thread": key(decision.thread_id),
@@ -54,7 +56,7 @@ def note(db: Database, decision: Decision) -> None:
         "community": decision.community and decision.community.casefold(),
         "wording": key(items.text_digest(decision)) if has_wording else None,
         "heat": None if heat is None else round(100 * heat),
-        "written_at": int((decision.written_at or decision.decided_at).timestamp()),
+        "written_at": min(max(written_at, 0), _LAST_TIME),
         "decided_at": decision.decided_at.timestamp(),
         "is_erased": False,
     }

@@ -12,6 +12,7 @@ from ccc_stream.console.accounts import digest, key_of
 from ccc_stream.console.settings import ConsoleSettings
 from ccc_stream.console.store.assignments import Assignments
 from ccc_stream.console.store.database import Database
+from ccc_stream.console.store.verdicts import person_named
 from ccc_stream.console.web.guesses import TooManyGuesses
 from ccc_stream.console.web.logins import Logins, User, same
 from ccc_stream.server import is_loopback
@@ -46,7 +47,7 @@ class Visitor(NamedTuple):
     def desk(self, db: Database) -> Assignments:
         """It follows the person. With no login, the browser stands for one."""
         name = self.user.name if self.user else None
-        return Assignments(db, f"name:{self.person}" if name else self.browser, name)
+        return Assignments(db, person_named(name) if name else self.browser, name)
 
 
 VISITOR = web.RequestKey("visitor", Visitor)

@@ -116,7 +116,7 @@ class Sessions:
 
     def _let_go(self, request: web.Request) -> None:
         with self.db:
-            request[VISITOR].desk(self.db)._let_go()
+            request[VISITOR].desk(self.db).let_go()
 
     def _own_account(self, request: web.Request) -> str:
         user = request[VISITOR].user

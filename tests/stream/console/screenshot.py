@@ -9,7 +9,7 @@ from tests.support import CCC, ROOT, environment
 
 def photograph(address):
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1120, "height": 720}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1120, "height": 860}, device_scale_factor=1.5)
         page.goto(address)
         page.get_by_text("Exactly, well said").click()
         page.wait_for_url("**/review")

@@ -59,7 +59,9 @@ def judged_posts(db: Database) -> Iterator[Sequence[object]]:
 
 
 def _judged(db: Database, chosen: str) -> Iterator[tuple[Decision, Verdict]]:
-    for decision, verdict in db.execute(f"SELECT decision, record FROM {chosen} ORDER BY number"):
+    for decision, verdict in db.execute(
+        f"SELECT decision, record FROM {chosen} ORDER BY judged_at"
+    ):
         yield Decision.model_validate_json(decision), Verdict.model_validate_json(verdict)
 
 

@@ -5,11 +5,10 @@ from ccc_core.errors import BadRecord
 from ccc_core.events.envelope import Arrival, Recall
 from ccc_core.events.event import Event, as_name
 from ccc_core.records.decisions import author_key, fingerprint
+from ccc_core.threads import erased, truncation
 from ccc_core.threads.cache import Cache, Comment, Grievance, Tombstone
 from ccc_core.threads.case import Case
-from ccc_core.threads.erased import as_it_stands
 from ccc_core.threads.sites import scoped
-from ccc_core.threads.truncation import came_before
 from ccc_core.threads.versions import put_for_deciding
 
 # Counting ends here, because one that was forgotten would count again when it is redelivered.
@@ -31,13 +30,14 @@ def complain(cache: Cache, arrival: Arrival, offset: int) -> list[Case | BadReco
             "publish it, and replay"
         )
         return [] if arrival.silent else [BadRecord("unknown_post", cause)]
-    held = put_for_deciding(cache, (_appealed if is_appeal else _reported)(held, arrival), offset)
+    held = _appealed(held, arrival) if is_appeal else _reported(cache, held, arrival)
+    held = put_for_deciding(cache, held, offset)
     return [] if arrival.silent else [Case.of(cache, held, offset, "recalled")]
 
 
 def recall(cache: Cache, call: Recall, offset: int) -> list[Case]:
-    held, truncation = as_it_stands(cache, call.comment_id), cache.truncated()
-    if not isinstance(held, Comment) or (truncation and came_before(held, truncation.place)):
+    held, last = erased.as_it_stands(cache, call.comment_id), cache.truncated()
+    if not isinstance(held, Comment) or (last and truncation.came_before(held, last.place)):
         return []
     if call.requested:
         held = held.model_copy(update={"requested": True})
@@ -46,14 +46,17 @@ def recall(cache: Cache, call: Recall, offset: int) -> list[Case]:
     return [Case.of(cache, put_for_deciding(cache, held, offset), offset, "recalled")]
 
 
-def _reported(post: Comment, report: Arrival) -> Comment:
+def _reported(cache: Cache, post: Comment, report: Arrival) -> Comment:
     event, grievances = report.event, post.grievances
     key = _key_of(report, reporter := as_name(event.metadata.get("reporter")))
     if key in post.reporters or len(post.reporters) >= _MOST_REPORTERS:
         return post
-    reason = _reason_of(event)
+    sender = author_key(scoped(event, reporter))
+    erasure = cache.erasure("author", sender) if sender else None
+    is_erased = erasure and erased.came_before(erasure, report.source.place, event.written_at)
+    reason = None if is_erased else _reason_of(event)
     if reason not in (None, *post.report_reasons) and len(grievances) < limits.REPORT_REASONS:
-        grievances += (Grievance(reporter_key=author_key(scoped(event, reporter)), reason=reason),)
+        grievances += (Grievance(reporter_key=sender, reason=reason),)
     counted = {"reports": post.reports + 1, "reporters": (*post.reporters, key)}
     return post.model_copy(update=counted | {"grievances": grievances})
 

@@ -14,6 +14,9 @@ class Post:
     texts: set[str] = field(default_factory=set)
     agrees_with_hate: bool = False
     is_reported: bool = False
+    is_appealed: bool = False
+    """Its last appeal has had no verdict."""
+    appeals: int = 0
     gone_by: str | None = None
     rulings: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The text and the verdict of each decision that was judged, the latest last."""
@@ -46,7 +49,7 @@ class Post:
     @property
     def needs_review(self):
         is_flagged = "toxic" in self.text or self.agrees_with_hate or self.is_reported
-        return is_flagged and not self.verdict
+        return (is_flagged and not self.verdict) or self.is_appealed
 
     def should_be_hidden(self, holds):
         """None where either will do: a text that nobody judged may stay hidden for an older one."""

@@ -5,15 +5,17 @@ from collections import defaultdict
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+from ccc_core.events.envelope import Recall
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy import Policy
 from ccc_core.threads.cache import Expiry
 from ccc_stream.act import planning
 from ccc_stream.console.kafka_sync import KafkaSync
 from ccc_stream.console.settings import ConsoleSettings
-from ccc_stream.console.store import verdicts
+from ccc_stream.console.store import recalls, verdicts
 from ccc_stream.console.store.assignments import Assignments
 from ccc_stream.console.store.file import open_database
+from ccc_stream.kafka.messages import to_partitions
 from ccc_stream.kafka.names import Names
 from ccc_stream.settings import WorkerSettings
 from ccc_stream.worker.driver.table import Partition
@@ -96,7 +98,8 @@ class Worker:
 
     def _send(self, parcels):
         for parcel in parcels:
-            assert not parcel.failures
+            # An appeal may meet its post's delete.
+            assert all("appeal" in str(each) for each in parcel.failures)
             while parcel.records:
                 self._topics.append(*parcel.records.pop(0))
 
@@ -137,6 +140,14 @@ class Console:
             key, value = each.comment_id.encode(), each.model_dump_json().encode()
             self._topics.append(NAMES.verdicts, key, value)
         return [*unsent.values()]
+
+    def send_recalls(self):
+        with self.db:
+            for each in recalls.unsent(self.db):
+                call = Recall(kind="recall", comment_id=each, requested=True)
+                for record in to_partitions(call, NAMES, range(PARTITIONS)):
+                    self._topics.append(*record)
+                recalls.mark_sent(self.db, each)
 
     def read(self, share=1):
         names = [*(each.name for each in self._sync.topics), NAMES.actions]

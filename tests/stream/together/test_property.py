@@ -50,6 +50,9 @@ STEPS = [
     (World.write, 2, [SITES, AUTHORS, (*WORDS, "agreed", "agreed"), POST, LINKS]),
     (World.edit, 5, [POST, WORDS, (False, True, True)]),
     (World.report, 1, [POST, ("reader", None)]),
+    (World.erase_reporter, 0.5, [POST]),
+    (World.appeal, 1, [POST]),
+    (World.request, 1, [POST]),
     (World.delete, 1, [POST]),
     (World.erase, 1, [POST, ("erase_author", "erase_author", "delete_thread")]),
     (World.repeat, 3, [range(9)]),
@@ -101,6 +104,7 @@ def check_erased(world):
     stores = world.stores()
     gone = {each.mark for each in world.posts if each.gone_by}
     gone |= {*AUTHORS} - {each.author for each in world.live()}
+    gone |= world.erased_reasons | {reason for reason, post, _ in world.reasons if post.gone_by}
     assert not [(name, word) for name in stores for word in gone if word.encode() in stores[name]]
 
     # A plain delete leaves its text in the records of posts further down.

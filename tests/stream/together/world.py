@@ -5,13 +5,15 @@ from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from unittest import mock
 
+from ccc_core.model.stance import Stance
 from ccc_core.records import decisions
 from ccc_core.records import verdicts as verdict_records
 from ccc_core.records.actions import Action
+from ccc_core.routing.policy import Policy
 from ccc_stream.act.calls import Unanswered
 from ccc_stream.act.delivery import LATE_SECONDS
-from ccc_stream.console.store import items, queue, verdicts
-from ccc_stream.console.store.assignments import Handout
+from ccc_stream.console.store import items, queue, recalls, verdicts
+from ccc_stream.console.store.assignments import NO_GROUNDS, Handout
 from tests.stream.together.model import Post
 from tests.stream.together.programs import (
     INPUT,
@@ -24,9 +26,20 @@ from tests.stream.together.programs import (
     forum_id,
 )
 from tests.stream.together.topics import Topics
+from tests.support.scorers import ThreadScorer
 
 SITES = OWN_SITE, "other.example"
+CROWDS = Policy(pile_on_authors=2, pile_on_threshold=0.5)
 COMPACTED = [*NAMES.routing, NAMES.topic("sample")]
+
+
+class CrowdScorer(ThreadScorer):
+    """A toxic reply is aimed at its parent's author, so two of them make a pile-on."""
+
+    def read(self, text, parent=None):
+        reading = super().read(text, parent)._replace(stance=Stance(1, 1, 0, 0))
+        worst = {"in_context": reading.scores.highest} if parent else {}
+        return reading._replace(scores=reading.scores.model_copy(update=worst))
 
 
 class World:
@@ -38,12 +51,16 @@ class World:
         for module in (decisions, verdict_records):
             clock = mock.Mock(now=lambda _: self._now())
             self._stack.enter_context(mock.patch.object(module, "datetime", clock))
-        self.worker, self.console = Worker(self.topics), Console(self.topics, folder / "c.sqlite3")
+        self.worker, self.console = (
+            Worker(self.topics, CrowdScorer(), CROWDS),
+            Console(self.topics, folder / "c.sqlite3"),
+        )
         hold_above = 0.85 if holds else None
         self.acts = [Act(self.rig, folder / f"{n}.sqlite3", hold_above) for n in range(acts)]
         for program in (self.console, *self.acts):
             self._stack.callback(program.stop)
         self.posts, self._events, self._written, self._shown, self._late = [], [], {}, {}, []
+        self.reasons, self.erased_reasons = [], set()
 
     def close(self):
         self._stack.close()
@@ -78,7 +95,26 @@ class World:
 
     def report(self, post, reporter):
         post.is_reported = True
-        self._publish(post, "report", id=post.number, metadata={"reporter": reporter})
+        self.reasons.append((reason := f"gripe{len(self.reasons)}x", post, reporter))
+        said = {"reporter": reporter, "reason": reason}
+        self._publish(post, "report", id=post.number, metadata=said)
+
+    def erase_reporter(self, post):
+        for reason, about, reporter in self.reasons:
+            if reporter and about.site == post.site:
+                self.erased_reasons.add(reason)
+        self._publish(post, "erase_author", author="reader")
+
+    def appeal(self, post):
+        post.is_appealed, post.appeals = True, post.appeals + 1
+        self._publish(post, "appeal", id=post.number, metadata={"reason": f"Unfair to {post.mark}"})
+
+    def request(self, post):
+        """Of the two sites, only the other's ids have it in front."""
+        with self.console.db as db:
+            prefix = "" if post.site == OWN_SITE else f"{post.site}/"
+            recalls.ask(db, f"{prefix}{post.number}", "lead")
+        self.console.send_recalls()
 
     def delete(self, post):
         post.gone_by = "delete"
@@ -128,6 +164,7 @@ class World:
                 (post,) = (each for each in self.posts if each.mark in held.decision.text)
                 self._shown[held.decision.decision_id] = post, held.decision.text
                 desk.answer(held, answer)
+                post.is_appealed &= held.decision.appeals < post.appeals
 
     def undo(self, person):
         desk = self.console.desk(person)
@@ -140,8 +177,8 @@ class World:
             judged = db.execute("SELECT comment_id FROM verdicts JOIN items USING (comment_id)")
             if ids := sorted(each for (each,) in judged):
                 last = verdicts.last_on_post(db, self.chance.choice(ids))
-                if items.find(db, last.decision_id):
-                    verdicts.change(db, last, answer, "lead", "")
+                if decision := items.find(db, last.decision_id):
+                    self.console.desk("lead").judge(decision, answer, NO_GROUNDS)
 
     def restart_console(self, loses_file):
         self.console.restart(loses_file)

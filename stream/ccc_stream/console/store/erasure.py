@@ -53,6 +53,16 @@ def erase_nameless_parent(db: Database, comment_id: str) -> None:
         items.replace(db, without_ancestors(Decision.model_validate_json(stored), {None}))
 
 
+def erase_report_reasons(db: Database, newest: Decision) -> None:
+    """A reason leaves a post's decisions only when its reporter is erased."""
+    query = "SELECT decision FROM items WHERE comment_id = ? AND reports"
+    for (stored,) in db.execute(query, [newest.comment_id]).fetchall():
+        older = Decision.model_validate_json(stored)
+        kept = tuple(each for each in older.report_reasons if each in newest.report_reasons)
+        if kept != older.report_reasons:
+            items.replace(db, older.model_copy(update={"report_reasons": kept}))
+
+
 def _is_on_its_site(erased: Erased, comment_id: str, id_scope: str | None, url: object) -> bool:
     if erased.prefixed:
         return comment_id.startswith(f"{erased.id_scope}/")

@@ -18,6 +18,7 @@ from ccc_stream.console.store.erasure import (
     erase_all,
     erase_nameless_parent,
     erase_post,
+    erase_report_reasons,
     without_ancestors,
 )
 from ccc_stream.mirror.standing import is_overtaken
@@ -46,6 +47,8 @@ def take_in(db: Database, record: RoutingRecord) -> None:
     if isinstance(record, Decision):
         if record.context.status == "deleted" and not record.parent_id:
             erase_nameless_parent(db, comment)
+        if record.reports:
+            erase_report_reasons(db, record)
         keep(db, record)
     items.requeue(db, comment, at)
     items.drop_superseded(db, comment)

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ccc_core.records import Decision
-from ccc_core.records.verdicts import Rating, Subject, Verdict
+from ccc_core.records.verdicts import Subject, Verdict
 from ccc_stream.console.accounts import key_of
 from ccc_stream.console.store import history, items, statistics
 from ccc_stream.console.store.database import Database
@@ -91,12 +91,6 @@ def retract(db: Database, verdict: Verdict, moderator: str | None) -> None:
     if decision := items.find(db, verdict.decision_id):
         kept |= dict(Subject.of(decision))
     give(db, Verdict(**kept, verdict="retracted", moderator=moderator))
-
-
-def change(db: Database, verdict: Verdict, to: Rating, moderator: str | None, note: str) -> None:
-    decision = items.find(db, verdict.decision_id)
-    assert decision
-    give(db, Verdict.on(decision, to, moderator), note=note)
 
 
 def hear(db: Database, verdict: Verdict) -> None:

@@ -55,11 +55,11 @@ test-kafka: setup
 
 test-kafka-short: setup
 	CCC_TEST_BROKER=kafka $(PYTEST) --dist loadfile -m kafka tests/kafka \
-		-k 'wakes or aborted or reaches_a_quiet or quiet_restart or every_command or debezium or test_up'
+		-k 'wakes or aborted or reaches_a_quiet or quiet_restart or every_command or debezium or test_up or test_console'
 
 # The property tests, with many more examples and a new seed.
 fuzz: setup
-	$(BIN)/pytest tests/core/fuzz tests/stream/act/test_property.py tests/stream/together/test_property.py --hypothesis-profile=fuzz
+	$(BIN)/pytest tests/core/fuzz tests/stream/act/test_property.py tests/stream/together --hypothesis-profile=fuzz
 
 lint: setup
 	$(BIN)/ruff check .
@@ -89,6 +89,8 @@ bench: setup
 	$(BIN)/python -m tests.benchmarks.footprint
 	$(BIN)/python -m tests.benchmarks.idle
 	$(BIN)/python -m tests.benchmarks.console_queue
+	$(BIN)/python -m tests.benchmarks.console_index
+	$(BIN)/python -m tests.benchmarks.long_thread
 	$(BIN)/python -m tests.benchmarks.perspective_outage $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.dearest_post $(EVENTS)
 	$(BIN)/python -m tests.benchmarks.serve $(EVENTS)

@@ -83,7 +83,7 @@ def route_past(posts: Iterable[Precedent], pipeline: Pipeline) -> list[Routed]:
         decision, scores = pipeline.route(post.case, reading), reading.own.scores
         if lineless.route(post.case, reading).route != "allow":
             step = STEPS
-        elif lineless.policy.rules_for(decision.community).abuse_threshold == 1:
+        elif lineless.policy.for_community(decision.community).abuse_threshold == 1:
             step = step_of(max(scores.highest, bare_quote(post.case, reading) or 0))
         else:
             step = -1

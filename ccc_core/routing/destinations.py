@@ -43,7 +43,7 @@ def address(
         return
     if not unchanged:
         yield record.without_text(), ("allow",)
-    rules = policy.rules_for(record.community)
+    rules = policy.for_community(record.community)
     if record.context.status == "found" and rules.samples(record.comment_id):
         yield record.model_copy(update={"sample_weight": 1 / rules.sample_share}), ("sample",)
 

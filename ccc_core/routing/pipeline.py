@@ -8,7 +8,7 @@ from ccc_core.errors import BadRecord
 from ccc_core.model.scores import Reading, Scorer, Scores
 from ccc_core.perspective import Perspective, Question
 from ccc_core.records.decisions import Decision, PerspectiveScores, Withdrawal, fingerprint
-from ccc_core.routing.policy import Circumstances, Policy, Rules
+from ccc_core.routing.policy import Circumstances, CommunityPolicy, Policy
 from ccc_core.routing.reading import Models, Passage, ThreadReading
 from ccc_core.rules.rule import Matches
 from ccc_core.text.watchlist import words
@@ -38,8 +38,8 @@ class Scored(NamedTuple):
     """Kept so that the rules are asked once, however often the post is routed."""
 
     @property
-    def rules(self) -> Rules:
-        return self.pipeline.policy.rules_for(self.case.comment.community)
+    def rules(self) -> CommunityPolicy:
+        return self.pipeline.policy.for_community(self.case.comment.community)
 
     def given(self, signs: Signs) -> Decision:
         if signs.heating or signs.pile_on or self.rules.reads_heat:
@@ -77,7 +77,7 @@ class Pipeline:
             elif isinstance(reading := next(readings), BadRecord):
                 scored.append(reading)
             else:
-                book = self.policy.rules_for(step.comment.community).book
+                book = self.policy.for_community(step.comment.community).book
                 matches = book.consult(step, reading.own.scores)
                 decision = self.route(step, reading, matches=matches)
                 scored.append(Scored(step, reading, decision, self, matches))
@@ -116,7 +116,7 @@ class Pipeline:
         matches: Matches | None = None,
     ) -> Decision:
         comment, own, quote, scorer = case.comment, reading.own, reading.quote, reading.scorer
-        rules = self.policy.rules_for(comment.community)
+        rules = self.policy.for_community(comment.community)
         watched = rules.watched(case.searchable) if rules.watchlist else ()
         scores, quoted = _with_heat(reading, signs), bare_quote(case, reading)
         given = Circumstances(

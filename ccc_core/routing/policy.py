@@ -65,7 +65,7 @@ class Circumstances(NamedTuple):
     """Of the passages that the post quotes, if it does not answer them."""
 
 
-class Rules(BaseModel, extra="forbid"):
+class CommunityPolicy(BaseModel, extra="forbid"):
     """What holds in one community: its thresholds, its watchlist and its named rules."""
 
     abuse_threshold: Threshold | None = Field(
@@ -108,7 +108,9 @@ class Rules(BaseModel, extra="forbid"):
         """Or a lenient `toxicity_threshold` would be undone by the default for abuse."""
         lines = self.model_dump(include=set(_LINES), exclude_unset=True, exclude_none=True)
         for name in _LINES:
-            setattr(self, name, lines.get(name) if lines else Rules.model_fields[name].default)
+            setattr(
+                self, name, lines.get(name) if lines else CommunityPolicy.model_fields[name].default
+            )
         if not lines:
             self.model_fields_set.difference_update(_LINES)  # So that a community inherits both.
         return self
@@ -232,11 +234,11 @@ class Rules(BaseModel, extra="forbid"):
         return _reaches(score, getattr(self, f"{attribute}_threshold"))
 
 
-class Policy(Rules):
+class Policy(CommunityPolicy):
     """The default rules, and for each community those that it sets otherwise."""
 
     label: str = Field("policy", pattern=r"^[\w.-]{1,60}$")
-    communities: dict[str, Rules] = {}
+    communities: dict[str, CommunityPolicy] = {}
 
     @cached_property
     def name(self) -> str:
@@ -249,22 +251,22 @@ class Policy(Rules):
     def rule_names(self) -> set[str]:
         return {rule.name for each in (self, *self.communities.values()) for rule in each.rules}
 
-    def rules_for(self, community: str | None) -> Rules:
+    def for_community(self, community: str | None) -> CommunityPolicy:
         return self._merged.get(community.casefold(), self) if community else self
 
     @property
-    def _listed(self) -> dict[str, Rules]:
+    def _listed(self) -> dict[str, CommunityPolicy]:
         return {name.casefold(): rules for name, rules in self.communities.items()}
 
     @cached_property
-    def _merged(self) -> dict[str, Rules]:
+    def _merged(self) -> dict[str, CommunityPolicy]:
         return {name: self._overlaid_with(own) for name, own in self._listed.items()}
 
-    def _overlaid_with(self, own: Rules) -> Rules:
-        values = {name: getattr(self, name) for name in Rules.model_fields}
+    def _overlaid_with(self, own: CommunityPolicy) -> CommunityPolicy:
+        values = {name: getattr(self, name) for name in CommunityPolicy.model_fields}
         values |= {name: getattr(own, name) for name in own.model_fields_set}
         values["rules"] = _combined(own.rules, self.rules)
-        return Rules.model_construct(**values)
+        return CommunityPolicy.model_construct(**values)
 
 
 def _combined(own: tuple[Rule, ...], inherited: tuple[Rule, ...]) -> tuple[Rule, ...]:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from ccc_core.errors import CccError, in_words
 from ccc_core.records.verdicts import SiteRule
-from ccc_core.routing.policy import Policy, Rules
+from ccc_core.routing.policy import CommunityPolicy, Policy
 from ccc_core.rules.rule import Rule
 
 _STATEMENT = re.compile(r"""^[ \t]*(?:\[|(?:[\w. \t-]|"[^"\n]*"|'[^'\n]*')+=)""", re.MULTILINE)
@@ -23,7 +23,7 @@ _KEYS_OF_TABLES: dict[str, type[BaseModel]] = {"rules": Rule, "site_rules": Site
 Location = Sequence[str | int]
 
 
-def read_policy(path: Path | str, defaults: Rules | None = None) -> Policy:
+def read_policy(path: Path | str, defaults: CommunityPolicy | None = None) -> Policy:
     """`defaults` fills in what the file's top level leaves out."""
     try:
         return parse_policy(Path(path).read_bytes(), Path(path), defaults)
@@ -31,7 +31,7 @@ def read_policy(path: Path | str, defaults: Rules | None = None) -> Policy:
         raise CccError(f"cannot read the policy file {path}: {error.strerror}") from None
 
 
-def parse_policy(content: bytes, path: Path, defaults: Rules | None = None) -> Policy:
+def parse_policy(content: bytes, path: Path, defaults: CommunityPolicy | None = None) -> Policy:
     try:
         text = content.decode("utf-8-sig")
         document = tomllib.loads(text, parse_float=_finite)
@@ -64,7 +64,7 @@ def parse_policy(content: bytes, path: Path, defaults: Rules | None = None) -> P
 
 
 def _repeated_name(policy: Policy) -> Location | None:
-    places: dict[tuple[str, ...], Rules] = {(): policy}
+    places: dict[tuple[str, ...], CommunityPolicy] = {(): policy}
     places |= {("communities", name): own for name, own in policy.communities.items()}
     for place, each in places.items():
         names = [rule.name for rule in each.rules]
@@ -83,7 +83,7 @@ def _why(problem: Any) -> str:
     if problem["type"] == "extra_forbidden":
         *above, key = problem["loc"]
         is_in_list = above and isinstance(above[-1], int)
-        table = _KEYS_OF_TABLES[above[-2]] if is_in_list else Rules if above else Policy
+        table = _KEYS_OF_TABLES[above[-2]] if is_in_list else CommunityPolicy if above else Policy
         return f"there is no key {key}; there are {', '.join(table.model_fields)}"
     # The line says which of a list's items it is.
     named = tuple(each for each in problem["loc"] if isinstance(each, str))

@@ -37,7 +37,7 @@ def test_only_the_thresholds_that_are_set_route(
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     (path := tmp_path / "policy.toml").write_text(file or "")
-    rules = PolicySettings.load(**flags, policy=file and path).load_policy().rules_for("kids")
+    rules = PolicySettings.load(**flags, policy=file and path).load_policy().for_community("kids")
     assert (rules.abuse_threshold, rules.toxicity_threshold) == lines
 
 

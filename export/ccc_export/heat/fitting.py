@@ -71,7 +71,7 @@ def _vocabulary(forecasts: Sequence[Forecast]) -> set[str]:
 
 
 def _row(forecast: Forecast, vocabulary: set[str], length_tells: bool) -> Row:
-    line = forecast.line(Heat.model_construct(post=defaultdict(float), words={}))
+    line = forecast.line(Heat.model_construct(bias=0, post=defaultdict(float), line={}, words={}))
     row: Row = defaultdict(float, {("line", name): v for name, v in line_clues(line).items()})
     for (case, reading), share in zip(forecast.posts, shares(line), strict=True):
         words = words_of(case.post.own)

@@ -73,7 +73,7 @@ async def demo(
         show_counts(decisions, len(letters), console)
         if review:
             async with stand_in_forum(stack, lambda action: show_action(action, console)):
-                await stack.serve_console(http_port)
+                await stack.serve_console(http_port, settings.policy)
 
 
 def _raised_by_parent(decision: Decision) -> float:

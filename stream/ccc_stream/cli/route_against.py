@@ -78,9 +78,10 @@ def _under_both(
     failed = 0
     for steps in zip_longest(*runs):
         for standing, step in zip((old, new), steps, strict=True):
-            if step and isinstance(made := step[2], BadRecord):
+            made = step[2] if step else None
+            if isinstance(made, BadRecord):
                 failed += standing is new
-            elif step and supersedes(made, standing.get(made.comment_id)):
+            elif made and supersedes(made, standing.get(made.comment_id)):
                 standing[made.comment_id] = made
     both = ((old.get(comment_id), now) for comment_id, now in new.items())
     return [(a, b) for a, b in both if isinstance(a, Decision) and isinstance(b, Decision)], failed

@@ -70,11 +70,12 @@ class Stack:
         while await backlog(self.settings):
             await self.pause()
 
-    async def serve_console(self, port: int) -> NoReturn:
+    async def serve_console(self, port: int, policy: Path | None) -> NoReturn:
         port = free_port(port)
         given = ConsoleSettings.load(http_host=HOST, console_url=None, console_user_header=None)
         login = {"console_password": password} if (password := given.password()) else {}
-        self.start_ccc("console", {"http_port": port, **login})
+        rules = {"policy": policy} if policy else {}
+        self.start_ccc("console", {"http_port": port, **login, **rules})
         await self.until_listening(port)
         address = f"http://{HOST}:{port}"
         print(f"\nThe review console is at {address}")

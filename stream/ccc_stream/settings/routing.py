@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ccc_core.model.scores import Scorer
 from ccc_core.routing.pipeline import Pipeline
-from ccc_core.routing.policy import Policy, Rules
+from ccc_core.routing.policy import CommunityPolicy, Policy
 from ccc_core.routing.policy_file import read_policy
 from ccc_stream.settings.base import Settings
 from ccc_stream.settings.inputs import InputSettings
@@ -31,7 +31,9 @@ class PolicySettings(Settings):
     @property
     def default_rules(self) -> Policy:
         # A default must not pass for a choice: `toxicity_threshold` alone turns the other off.
-        return Policy(**self.model_dump(include=set(Rules.model_fields), exclude_unset=True))
+        return Policy(
+            **self.model_dump(include=set(CommunityPolicy.model_fields), exclude_unset=True)
+        )
 
     def load_policy(self) -> Policy:
         return read_policy(self.policy, self.default_rules) if self.policy else self.default_rules

@@ -124,7 +124,7 @@ def test_a_community_that_sets_either_threshold_inherits_neither():
         "other": {"review_budget": 0.01, "abuse_threshold": None},
     }
     policy = Policy(abuse_threshold=0.6, toxicity_threshold=0.6, communities=communities)
-    assert {name: flagged(policy.rules_for(name)) for name in communities} == {
+    assert {name: flagged(policy.for_community(name)) for name in communities} == {
         "tone": {"swearing"},
         "conduct": {"sneer"},
         "other": {"sneer", "swearing"},

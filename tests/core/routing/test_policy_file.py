@@ -70,7 +70,7 @@ def test_each_attribute_has_a_threshold(load, name):
 
 
 def test_settings_fill_in_what_the_file_leaves_out(load):
-    rules = load(EXAMPLE, Policy(review_budget=0.5, sample_share=0.2)).rules_for("kids")
+    rules = load(EXAMPLE, Policy(review_budget=0.5, sample_share=0.2)).for_community("kids")
     assert (rules.review_budget, rules.sample_share) == (0.1, 0.2)
 
 

@@ -27,7 +27,7 @@ class SiteRules:
         return fingerprint(rule.name)[:12] if rule else ""
 
     def of(self, decision: Decision) -> dict[str, SiteRule]:
-        rules = self._reloader.policy.rules_for(decision.community).site_rules
+        rules = self._reloader.policy.for_community(decision.community).site_rules
         return {self.key(rule): rule for rule in rules}
 
     def picked(self, decision: Decision, key: str) -> SiteRule | None:

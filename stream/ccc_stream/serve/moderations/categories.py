@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ccc_core.model.scores import Scorer, Scores
 from ccc_core.records import Decision
-from ccc_core.routing.policy import Rules
+from ccc_core.routing.policy import CommunityPolicy
 from ccc_stream.serve.moderations.messages import Moderation
 
 # The attributes that make up each. One with none is not scored.
@@ -38,7 +38,7 @@ class _Finding(NamedTuple):
     flagged: bool
 
 
-def moderation(parts: Sequence[Decision], rules: Rules, scorer: Scorer) -> Moderation:
+def moderation(parts: Sequence[Decision], rules: CommunityPolicy, scorer: Scorer) -> Moderation:
     """A post that was read in parts is as bad as the worst of them."""
     findings = [_findings(part.scores, rules, scorer) for part in parts]
     scored = {
@@ -70,7 +70,7 @@ def worst(parts: Sequence[Decision]) -> Decision:
     return max(parts, key=gravity)
 
 
-def _findings(scores: Scores, rules: Rules, scorer: Scorer) -> dict[str, _Finding]:
+def _findings(scores: Scores, rules: CommunityPolicy, scorer: Scorer) -> dict[str, _Finding]:
     """Only for what the model has an output for."""
     # A decision gives one reason. Risk to the author would hide abuse, and swearing pass for it.
     on_abuse = rules.model_copy(update={"self_harm_threshold": None, "profanity_threshold": None})

@@ -48,7 +48,7 @@ class Moderator:
         decided = [await read_in_full(text, decide) for text in texts]
         for parts in decided:
             metrics.count_decision(worst(parts))
-        rules = policy.rules_for(request.community)
+        rules = policy.for_community(request.community)
         return ModerationResponse(
             id=f"modr-{secrets.token_hex(16)}",
             model=scorer.name,

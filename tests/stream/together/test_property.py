@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
-from hypothesis import given, note
+from hypothesis import example, given, note
 from hypothesis import strategies as st
 
 from ccc_core import limits
@@ -105,7 +105,8 @@ def check_erased(world):
     gone = {each.mark for each in world.posts if each.gone_by}
     gone |= {*AUTHORS} - {each.author for each in world.live()}
     gone |= world.erased_reasons | {reason for reason, post, _ in world.reasons if post.gone_by}
-    assert not [(name, word) for name in stores for word in gone if word.encode() in stores[name]]
+    left = [(name, word) for name in stores for word in gone if word.encode() in stores[name]]
+    assert not left, left
 
     # A plain delete leaves its text in the records of posts further down.
     world.compact()
@@ -133,6 +134,7 @@ def run(seed, note):
 
 
 @given(st.integers(0, 2**32))
+@example(648)  # An edit overtakes the erasure of a `parent_text`.
 def test_at_rest_verdicts_hold_flags_wait_and_nothing_erased_is_stored(seed):
     """Hypothesis's own choice of steps seldom reaches the long histories that matter here."""
     run(seed, note)

@@ -45,7 +45,8 @@ def take_in(db: Database, record: RoutingRecord) -> None:
         erase_post(db, comment, at)
         return
     if isinstance(record, Decision):
-        if record.context.status == "deleted" and not record.parent_id:
+        # An edit may overtake the decision that says `deleted`, and then reads as a root.
+        if record.context.status != "found" and not record.parent_id:
             erase_nameless_parent(db, comment)
         if record.reports:
             erase_report_reasons(db, record)

@@ -51,7 +51,7 @@ REASONS_IN_WORDS: dict[str, str] = {
     "unsupported_language": "In a language that the model cannot read",
     "pile_on": "One of several people who round on the same person",
     "thread_heating": "This exchange is heating up, and an attack may follow",
-    "rule": "It fits one of the site's rules",
+    "rule": "It fits one of the policy's rules",
     "appeal": "Its author has appealed",
     "requested": "A moderator asked to see it",
     "below_thresholds": "Nothing to review",

@@ -87,6 +87,9 @@ def _why(problem: Any) -> str:
         return f"there is no key {key}; there are {', '.join(table.model_fields)}"
     # The line says which of a list's items it is.
     named = tuple(each for each in problem["loc"] if isinstance(each, str))
+    if problem["type"] in ("model_type", "tuple_type") and named and named[-1] in _KEYS_OF_TABLES:
+        key = ".".join(named)
+        return f'{key} takes a table for each rule: write [[{key}]], and name = "…" below it'
     return in_words(problem | {"loc": named})
 
 

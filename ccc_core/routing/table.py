@@ -54,13 +54,13 @@ TABLE = (
     Row("sexual", lambda post: post.sexual, "within_budget"),
     Row("spam", lambda post: post.spam, "within_budget"),
     Row("toxic_quote", lambda post: post.bare_abusive_quote, "within_budget"),
+    Row("thread_heating", lambda post: post.heating, "always"),
+    Row("rule", lambda post: post.fits_a_rule, "within_budget"),
     Row("appeal", lambda post: post.appealed, "always", may_be_exempt=False),
     Row("reported", lambda post: post.reported, "always", may_be_exempt=False),
     Row("requested", lambda post: post.requested, "always", may_be_exempt=False),
     Row("watchlist", lambda post: post.watched, "within_budget"),
     Row("unsupported_language", lambda post: post.unread, "within_budget"),
-    Row("thread_heating", lambda post: post.heating, "always"),
-    Row("rule", lambda post: post.fits_a_rule, "within_budget"),
     Row("context_sensitive", lambda post: post.within_budget, "always"),
 )
 

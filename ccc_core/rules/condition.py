@@ -21,7 +21,8 @@ MOST_KEPT = 250
 _ATTRIBUTES = tuple(Attributes.model_fields)
 _SCORES = tuple(name for name in Scores.model_fields if name != "attributes") + _ATTRIBUTES
 _KEYS = {"scores": _SCORES, "scores.attributes": _ATTRIBUTES}
-_COMPLAINT = re.compile(r"<input>:-?\d+:-?\d+: (.*?)(?: \(in container ''\))?$", re.MULTILINE)
+_COMPLAINT = re.compile(r"<input>:(-?\d+):(-?\d+): (.*?)(?: \(in container ''\))?$", re.MULTILINE)
+_OPERATORS = {"and": "&&", "or": "||"}
 
 
 class Condition:
@@ -57,14 +58,25 @@ def _checked(source: str) -> Tree:
         expression = CHECKER.compile(source)
         tree = Tree(expression.serialize())
     except RuntimeError as error:
-        complaint = _COMPLAINT.search(str(error))
-        raise ValueError(f"is not valid: {complaint[1] if complaint else error}") from None
+        raise ValueError(f"is not valid: {_in_words(str(error), source)}") from None
     except DecodeError:
         raise ValueError("is nested too deeply") from None
     # What `metadata` holds is known only once a post has come.
     if expression.return_type() not in (cel.Type.BOOL, cel.Type.DYN):
         raise ValueError("must be true or false, as a comparison is")
     return tree
+
+
+def _in_words(error: str, source: str) -> str:
+    if not (found := _COMPLAINT.search(error)):
+        return error
+    line, column, complaint, lines = int(found[1]), int(found[2]), found[3], source.split("\n")
+    if not (complaint.startswith("Syntax error") and 0 < line <= len(lines) and column > 0):
+        return complaint
+    place = f"column {column}" + f" of its line {line}" * (len(lines) > 1)
+    word = re.split(r"\W", lines[line - 1][column - 1 :])[0]
+    operator = _OPERATORS.get(word.lower())
+    return f"{complaint}, at {place}" + (f"; write {operator} for {word}" if operator else "")
 
 
 def _scores_named(nodes: list[Node]) -> frozenset[str]:
@@ -96,7 +108,9 @@ def _prepare(node: Node) -> None:
         subject, source = (type(node).FromString(each.SerializeToString()) for each in operands)
         node.call.CopyFrom(type(node.call)(function="@matches", args=[subject, source]))
     elif function == "others_phone" and literal(operands[1]) not in SUPPORTED_REGIONS:
-        raise ValueError("must give others_phone a country's code in capitals, such as 'US'")
+        is_britain = (literal(operands[1]) or "").upper() == "UK"
+        example = "'GB' for the United Kingdom" if is_britain else "'US'"
+        raise ValueError(f"must give others_phone a country's code in capitals, such as {example}")
     elif function in ("_==_", "_!=_", "@in"):
         _ignore_case_of_community(operands)
     elif node.loop.start.HasField("list"):

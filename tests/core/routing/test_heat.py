@@ -71,7 +71,7 @@ def test_a_heating_exchange_goes_to_thread_review_once():
     events = line("calm", "calm", "sneers", "sneers", "calm", "sneers")
     events += [by("c", "beside", 1, text="sneers"), report(2), events[2] | {"action": "edit"}]
     assert heating(events[:-2]) == {"2": "thread_heating"}
-    assert heating(events) == {"2": "reported"}
+    assert heating(events) == {"2": "thread_heating"}
     assert not [each for each in Router(MoodScorer()).route(events[:-2]).values() if each.text]
 
 

@@ -98,6 +98,7 @@ def test_the_name_follows_the_rules_and_not_the_way_that_they_are_saved(load):
         (EXAMPLE + "pile_on_authors = 1", 9, "must be 2 or more"),
         (EXAMPLE + SITE_RULE * 2 + "link = 'x'", 13, "no key link; there are name, url"),
         (EXAMPLE + SITE_RULE * 10, 9, "at most 9"),
+        ('site_rules = ["Be kind"]', 1, r"a table for each rule: write \[\[site_rules"),
         (EXAMPLE[:-2], 7, "not valid TOML"),
         (EXAMPLE.replace("scam", "escroquerié").encode("cp1252"), 2, "not UTF-8"),
     ],

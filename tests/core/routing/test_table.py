@@ -19,13 +19,13 @@ ROWS = [
     ("sexual", "sexual", POST, POST, THREAD),
     ("spam", "spam", POST, POST, THREAD),
     ("bare_abusive_quote", "toxic_quote", POST, POST, THREAD),
+    ("heating", "thread_heating", THREAD, THREAD, THREAD),
+    ("fits_a_rule", "rule", POST, POST, THREAD),
     ("appealed", "appeal", THREAD, THREAD, THREAD),
     ("reported", "reported", THREAD, THREAD, THREAD),
     ("requested", "requested", THREAD, THREAD, THREAD),
     ("watched", "watchlist", POST, POST, THREAD),
     ("unread", "unsupported_language", POST, POST, THREAD),
-    ("heating", "thread_heating", THREAD, THREAD, THREAD),
-    ("fits_a_rule", "rule", POST, POST, THREAD),
     ("within_budget", "context_sensitive", THREAD, THREAD, THREAD),
 ]
 REASONS = [*(row.reason for row in TABLE), "below_thresholds"]

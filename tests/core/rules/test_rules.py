@@ -195,7 +195,9 @@ DOUBLING = "size([text]" + ".map(t, t + t)" * 12 + ") > 0"
 @pytest.mark.parametrize(
     ("wrong", "line", "cause"),
     [
-        (rule("scores.abuse >"), 3, "Syntax error"),
+        (rule("scores.abuse >"), 3, "Syntax error.*, at column 15$"),
+        (rule("reports > 1 and true"), 3, "at column 13; write && for and"),
+        (rule("(reports > 1 or true)"), 3, r"at column 14; write \|\| for or"),
         (rule("score.abuse > 0.2"), 3, "undeclared reference to 'score"),
         (rule("scores.abusive > 0.2"), 3, "abusive is not one of abuse"),
         (rule("scores.exists(name, scores[name] > 0.5)"), 3, "must name each score"),
@@ -204,7 +206,7 @@ DOUBLING = "size([text]" + ".map(t, t + t)" * 12 + ") > 0"
         (rule("scores.abuse"), 3, "must be true or false"),
         (rule("text.matches('(a')"), 3, "wrong pattern"),
         (rule("text.matches(metadata.pattern)"), 3, "must spell out the pattern"),
-        (rule("others_phone(text, 'UK')"), 3, "country's code"),
+        (rule("others_phone(text, 'UK')"), 3, "country's code.*'GB'"),
         (rule("text.matches('(a.*){900}')"), 3, "too long"),
         (rule("(text.matches('(a.*){900}') ? 'a' : 'b').matches('a')"), 3, "too long"),
         (rule("domains.exists(d, text.contains(d))"), 3, "too long"),

@@ -9,7 +9,7 @@ from ccc_core.records.verdicts import Rating, SiteRule, Subject
 
 Kind = Literal["hide", "restore", "keep"]
 Flagger = Literal["model", "rule", "user", "moderator"]
-Outcome = Literal["delivered", "refused", "outdated", "replay"]
+Outcome = Literal["delivered", "refused", "outdated", "failing", "replay"]
 
 
 class Action(Subject, frozen=True):
@@ -42,5 +42,7 @@ class Action(Subject, frozen=True):
     lock_thread: bool = Field(False, description="The moderator asks to close the thread as well.")
     caused_at: datetime
     outcome: Outcome | None = Field(
-        None, description="Only on the topic. `replay` asks for a refused action to be sent again."
+        None,
+        description="Only on the topic. `failing` is not final: the action will be tried again. "
+        "`replay` asks for a refused action to be sent again.",
     )

@@ -134,6 +134,7 @@ class Delivery:
         log.warning("action %s will be tried again: %s", row["action_id"], failure)
         wait = max(self._backoff(row["failures"]), at_least)
         self._db.execute(
-            "UPDATE actions SET failures = failures + 1, refusals = ?, due_at = ? WHERE number = ?",
+            """UPDATE actions SET failures = failures + 1, refusals = ?, due_at = ?,
+            unpublished = unpublished OR failures = 0 WHERE number = ?""",
             [refusals, time.monotonic() + wait, row["number"]],
         )

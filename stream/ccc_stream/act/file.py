@@ -29,7 +29,7 @@ def _from_version_1(db: Database, schema: str) -> None:
         INSERT INTO holding SELECT * FROM old_holding;
         INSERT INTO standing SELECT comment_id, decision_id, revision, route, text_digest, NULL,
             heard_at, NULL, 1, decision_id, revision, CASE WHEN hold NOTNULL THEN 'yes'
-            WHEN route = 'allow' THEN 'no' ELSE 'unasked' END, heard_at, NULL, NULL, NULL
+            WHEN route = 'allow' THEN 'no' ELSE 'unasked' END, heard_at, NULL, NULL, NULL, 0
             FROM old_standing;
         INSERT INTO rulings SELECT number, comment_id, decision_id, text_digest, hides, NULL
             FROM old_rulings WHERE hold ISNULL;

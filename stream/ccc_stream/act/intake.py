@@ -112,6 +112,8 @@ def hear_record(
 
 def hear_action(db: Database, action: Action, source: Source) -> None:
     comment = action.comment_id
+    if action.outcome == "failing":
+        return  # It answers no verdict, and says nothing of the post's state.
     if action.outcome == "replay":
         _replay(db, action, source)
         return
@@ -171,6 +173,7 @@ def _as_row(db: Database, record: RoutingRecord, hold_above: float | None) -> di
         "first_decision": record.decision_id,
         "first_revision": record.revision,
         "hold": "unasked",
+        "is_watched": isinstance(record, Decision) and bool(record.watchlist),
         "heard_at": time.time(),
     }
     if not isinstance(record, Decision):

@@ -82,7 +82,7 @@ class KafkaSync(Follower):
         rows = self._db.execute(query).fetchall()
         actions = [subjects.with_names(self._db, row["record"]) for row in rows]
         records = [
-            action.model_copy(update={"outcome": row["outcome"]})
+            action.model_copy(update={"outcome": row["outcome"] or "failing"})
             for row, action in zip(rows, actions, strict=True)
         ]
         for sent in [await to_actions(each, self._names).send(producer) for each in records]:
@@ -99,4 +99,5 @@ class KafkaSync(Follower):
             query = "UPDATE actions SET unpublished = 0 WHERE number = ? AND outcome IS ?"
             self._db.executemany(query, done)
         for each in records:
-            metrics.ACTIONS.labels(each.action, each.outcome).inc()
+            if each.outcome != "failing":
+                metrics.ACTIONS.labels(each.action, each.outcome).inc()

@@ -48,7 +48,7 @@ class _PostPlan:
         self._db, self._id = db, comment_id
         self._post = db.execute("SELECT * FROM posts WHERE comment_id = ?", [comment_id]).fetchone()
         unknown = dict.fromkeys(
-            ("decision_id", "text_digest", "first_revision", "hold", "reason", "rule")
+            ("decision_id", "text_digest", "first_revision", "hold", "reason", "rule", "is_watched")
         )
         self._standing: dict[str, Any] = dict(standing_of(db, comment_id) or unknown)
         self._edition: int = self._standing.get("edition", 0)
@@ -171,11 +171,13 @@ class _PostPlan:
         if kind == "hide" and verdict and verdict.verdict == "retracted":
             verdict = _verdict_in(self._ruling)  # The undo leaves an earlier verdict, or a hold.
         flag = dict(verdict) if verdict and verdict.reason else self._standing
+        is_present = not verdict or self._is_present(verdict.decision_id, verdict.text_digest)
+        is_watched = is_present and bool(self._standing["is_watched"])
         return {
             "broken_rule": verdict.broken_rule if verdict and kind != "restore" else None,
             "reason": flag["reason"],
             "rule": flag["rule"],
-            "flagged_by": reasons.flagger(flag["reason"]),
+            "flagged_by": reasons.flagger(flag["reason"], is_watched=is_watched),
             "decided_by": "moderator" if verdict or self._ruling else "model",
             "author_upheld": authors.upheld(self._db, self._id),
         }

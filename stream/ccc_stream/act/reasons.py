@@ -18,8 +18,10 @@ _FLAGGERS: dict[str | None, Flagger | None] = {
 }
 
 
-def flagger(reason: str | None) -> Flagger | None:
-    return _FLAGGERS.get(reason, "model")
+def flagger(reason: str | None, *, is_watched: bool) -> Flagger | None:
+    """A report takes the watchlist's place as the reason, though that had flagged the post."""
+    by_reason = _FLAGGERS.get(reason, "model")
+    return "rule" if is_watched and by_reason in ("user", "moderator") else by_reason
 
 
 def in_public(action: Action) -> str:

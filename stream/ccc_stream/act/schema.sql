@@ -21,7 +21,8 @@ CREATE TABLE standing (
     reason TEXT,
     rule TEXT,
     -- Stands for its appeals, a moderator's request and its pile-on. Null with none of them.
-    recalls TEXT
+    recalls TEXT,
+    is_watched INTEGER NOT NULL
 ) WITHOUT ROWID;
 
 -- How the forum knows a post, gathered from all of its records.
@@ -106,7 +107,8 @@ CREATE TABLE posts (
 CREATE TABLE inbox (number INTEGER PRIMARY KEY AUTOINCREMENT, comment_id TEXT NOT NULL UNIQUE);
 
 -- `outcome` is null while it waits, which at most one action of a post does. `due_at` is on the
--- monotonic clock. `is_echoed` says that the outcome has been read back from its topic.
+-- monotonic clock. `is_echoed` says that the outcome has been read back from its topic. One that waits
+-- and is `unpublished` has yet to be published as failing.
 CREATE TABLE actions (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     action_id TEXT NOT NULL,

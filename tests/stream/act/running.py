@@ -17,5 +17,7 @@ def judge(forum, *verdicts):
 
 
 def outcomes(forum):
+    """Whether `failing` comes before a final one depends on timing, so it is left out."""
     messages = forum.read(forum.names.actions)
-    return [Action.model_validate_json(message.value()).outcome for message in messages]
+    found = (Action.model_validate_json(message.value()).outcome for message in messages)
+    return [each for each in found if each != "failing"]

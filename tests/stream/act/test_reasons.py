@@ -41,6 +41,26 @@ def test_an_action_says_what_flagged_its_post(rig, reason, flagger):
     assert [(e.reason, e.rule, e.flagged_by) for e in rig.calls] == [(reason, post.rule, flagger)]
 
 
+@pytest.mark.parametrize(("reason", "flagger"), [("reported", "rule"), ("toxic", "model")])
+def test_a_report_does_not_take_a_flag_from_the_watchlist(rig, reason, flagger):
+    post = version("first", reason=reason, watchlist=["meet up"], reports=1)
+    rig.start().hear(post, Verdict.on(post, "toxic"))
+    assert [each.flagged_by for each in rig.calls] == [flagger]
+
+
+@pytest.mark.parametrize(("loses_file", "times"), [(False, 1), (True, 2)])
+def test_failing_is_published_once_and_does_not_pass_for_an_outcome(rig, loses_file, times):
+    act, rig.trouble = rig.start(), lambda _: Unavailable("down")
+    act.hear(FIRST, judged := Verdict.on(FIRST, "harmless"))
+    act.work_for(60)
+    act.restart(loses_file=loses_file)
+    act.work_for(60)
+    rig.trouble = lambda _: None
+    act.work_for(3600)
+    assert [each.outcome for each in rig.published()] == [*["failing"] * times, "delivered"]
+    assert [each.verdict_id for each in rig.taken] == [judged.verdict_id]
+
+
 def test_a_verdict_after_a_hold_gives_its_reason_and_an_undo_brings_back_the_one_before(rig):
     act, held = rig.start(0.9), version("first", toxicity=1)
     appealed = version("first", 2, toxicity=1, appeals=1)

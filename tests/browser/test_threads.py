@@ -99,6 +99,18 @@ def test_a_pile_on_is_shown_in_its_conversation_and_judged_flag_by_flag(console,
 
 
 @in_chromium
+def test_a_lock_outlasts_an_edit_of_its_post(console, page):
+    console.hear(decision("a", toxicity=0.9), decision("b"))
+    page.goto("/")
+    press(page, "r")
+    page.keyboard.press("l")
+    console.hear(decision("a", text="Edited.", revision=2))
+    expect(page.get_by_role("button", name="I have read it")).to_be_visible()
+    press(page, "c", "t", "t")
+    assert [each.lock_thread for each in console.outbox()] == [True, False]
+
+
+@in_chromium
 def test_an_appeal_goes_to_a_colleague_and_leaves_the_first_verdict_with_its_giver(console, page):
     for name in ("Ann", "Bob"):
         Accounts(console.settings.accounts_file).save(name, "admin", PASSWORD)

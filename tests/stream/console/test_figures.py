@@ -52,6 +52,7 @@ class Given:
     is_toxic: bool
     alone: str | None
     at: float
+    flagged_at: float
 
 
 class Team:
@@ -60,6 +61,7 @@ class Team:
     def __init__(self, console, chance):
         self.console, self.chance, self.now = console, chance, time.time()
         self.posts, self.given, self.backlogs, self._revisions = [], [], {}, count(1)
+        self.decided = []
 
     def write(self):
         choose = self.chance.choice
@@ -117,6 +119,13 @@ class Team:
         )
         return post.route != "allow" and not any(known)
 
+    def flagged_at(self, post):
+        """The first flag since it was last judged or allowed."""
+        own = [(at, route) for each, at, route in self.decided if each is post]
+        ends = [at for at, route in own if route == "allow"]
+        ends += [each.at for each in self.given if each.post is post]
+        return min((at for at, _ in own if at > max(ends, default=0)), default=own[-1][0])
+
     def on_its_text(self, given):
         return [each for each in self.given if each.on.text == given.on.text]
 
@@ -132,7 +141,8 @@ class Team:
             records.append(
                 decision(post.id, post.route, text=post.text, sample_weight=weight, **about)
             )
-        post.was_drawn, post.decided_at = post.was_drawn or is_drawn, self.now
+        post.was_drawn |= is_drawn
+        self.decided.append((post, self.now, post.route))
         self.console.hear(*records)
 
     def _desk(self):
@@ -141,8 +151,9 @@ class Team:
 
     def _note(self, desk, verdict_id, on, answer, alone):
         (post,) = (each for each in self.posts if each.id == on.comment_id)
+        times = self.now, self.flagged_at(post)
         self.given.append(
-            Given(verdict_id, post, on, desk.moderator, answer == "toxic", alone, self.now)
+            Given(verdict_id, post, on, desk.moderator, answer == "toxic", alone, *times)
         )
 
 
@@ -198,7 +209,7 @@ def plain_tables(team, given):
 
 def waiting_times(team, given):
     flags = (e for e in given if team.on_its_text(e)[0] is e and not e.on.sample_weight)
-    return [round(each.at - each.on.decided_at.timestamp()) for each in flags]
+    return [round(each.at - each.flagged_at) for each in flags]
 
 
 def check_statistics(team, reader, community, moderator):
@@ -209,7 +220,7 @@ def check_statistics(team, reader, community, moderator):
 
     today, waits = team.now // DAY, waiting_times(team, given)
     waiting = [each for each in posts if team.waits(each)]
-    oldest = duration(team.now - min(each.decided_at for each in waiting)) if waiting else "–"
+    oldest = duration(team.now - min(map(team.flagged_at, waiting))) if waiting else "–"
     days = today - min((each.at // DAY for each in team.given), default=today) + 1
     assert f"Backlog {len(waiting)} flagged posts wait now Oldest item {oldest} since" in page.text
     assert f"Pace {round(len(given) / days, 1)} verdicts" in page.text
@@ -230,7 +241,7 @@ def check_statistics(team, reader, community, moderator):
     ]
     assert ("missed about" in page.text) == bool(rated)
     if rated:
-        drawn = WEIGHT * sum(each.was_drawn for each in posts)
+        drawn = WEIGHT * sum(p.was_drawn and (p.route == "allow" or p.id in samples) for p in posts)
         low, high = (drawn * each for each in wilson(mean(rated), len(rated)))
         said = re.search(
             r"about (\d+) toxic .*? (\d+) .*? (\d+) rated .*? is (\d+) to (\d+)", page.text

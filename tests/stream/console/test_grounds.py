@@ -11,7 +11,7 @@ from ccc_core.records.verdicts import SiteRule
 from ccc_stream import reloader
 from ccc_stream.console.store import audit
 from ccc_stream.console.store.retention import sweep
-from tests.stream.console.records import action_on, decision, routed, withdrawal
+from tests.stream.console.records import action_on, allowed, decision, routed, withdrawal
 from tests.stream.console.test_safety import MARKUP, PASSWORD, login
 from tests.support import eventually
 from tests.support.events import comment
@@ -131,6 +131,71 @@ def test_undoing_an_appeal_s_verdict_opens_the_appeal_again(console):
     assert "judged toxic by ann" in bob.page.text
 
 
+@pytest.mark.parametrize(
+    ("key", "text", "rule"),
+    [
+        ("t", "words of a.", "Be civil"),
+        ("2", "words of a.", "=No spam"),
+        ("t", "Other.", None),
+        ("h", "words of a.", None),
+    ],
+)
+def test_a_verdict_that_confirms_one_on_the_same_text_keeps_its_rule(console, key, text, rule):
+    console.hear(decision("a"))
+    ann, bob = team(console, "ann", "bob")
+    ann.press("r", "1")
+    console.hear(appealed(text=text))
+    bob.press("r", key)
+    _, second = console.outbox()
+    assert (second.broken_rule and second.broken_rule.name) == rule
+
+
+def test_a_double_tap_that_keeps_a_rule_acts_once(console):
+    console.hear(decision("a"))
+    ann, bob = team(console, "ann", "bob")
+    ann.press("r", "1")
+    form = bob.open("/post?id=a").page.keys["toxic"]
+    assert [bob.request(*form).status for _ in range(2)] == [200, 200]
+    assert [each.broken_rule.name for each in console.outbox()] == ["Be civil"] * 2
+
+
+@pytest.mark.parametrize("is_refused_first", [False, True])
+def test_a_lock_stays_ticked_through_an_edit_and_for_that_post_only(console, is_refused_first):
+    def is_ticked(page):
+        return any(tag.get("name") == "lock" and "checked" in tag for _, tag in page.tags)
+
+    console.hear(decision("a", toxicity=0.9), decision("b"))
+    (ann,) = team(console, "ann")
+    ann.press("r")
+    console.hear(decision("a", text="Edited.", revision=2))
+    if is_refused_first:
+        assert is_ticked(ann.send("t", lock="on"))
+    else:
+        assert not is_ticked(ann.open("/review").page)
+    assert is_ticked(ann.send("c", lock="on"))
+    assert not is_ticked(ann.send("t", lock="on"))
+    assert not is_ticked(ann.request("/review?locking=a"))
+
+
+@pytest.mark.parametrize("until", ["skipped", "a day"])
+def test_a_second_appeal_waits_a_while_for_someone_new(console, monkeypatch, until):
+    console.hear(decision("b"))
+    ann, bob, cy = team(console, "ann", "bob", "cy")
+    cy.press("r", "h")
+    for count, judge in enumerate((ann, bob)):
+        console.hear(appealed(count=count))
+        judge.open().press("r", "t")
+    console.hear(second := appealed(count=2))
+    assert "You have judged it before" in ann.open().page.text and ann.press("r").item is None
+    if until == "skipped":
+        assert cy.open().press("r").item == second.decision_id
+        cy.press("s")
+    else:
+        later = time.time() + 86_401
+        monkeypatch.setattr(time, "time", lambda: later)
+    assert ann.open().press("r").item == second.decision_id
+
+
 def work(console):
     flag = {"metadata": {"author": "ann_of_elm"}, "community": "=cats", "rule": "new accounts"}
     console.hear(decision("a", **flag))
@@ -157,7 +222,7 @@ def test_the_audit_has_every_event_with_who_and_why(console, monkeypatch):
         ("verdict", "toxic", "", "ann", "'=No spam", "1", ""),
         ("action", "hide", "refused", "ann", "'=No spam", "1", ""),
         ("hold", "hide", "delivered", "", "", "0", ""),
-        ("appeal", "", "", "", "", "0", ""),
+        ("appeal", "", "", "", "", "0", "It is a quote."),
         ("verdict", "harmless", "", "bob", "", "0", "'@her words, quoted"),
     ]
     about = {(row["id"], row["author"], row["community"], row["rule"]) for row in rows}
@@ -171,7 +236,35 @@ def test_the_audit_has_every_event_with_who_and_why(console, monkeypatch):
     assert "Verdict toxic – =No spam 1" in ann.open("/audit").page.text
     for path in ("/audit.csv", "/audit-totals.csv"):
         assert ann.export(f"{path}?since=2020-01-01&until=2020-12-31") == []
-        assert ann.request(f"{path}?since=2020-01-02&until=2020-01-01").status == 400
+    for path in ("/audit", "/audit.csv", "/audit-totals.csv"):
+        page = ann.request(f"{path}?since=2020-01-02&until=2020-01-01")
+        assert page.status == 400 and "ends before it begins" in page.text and "q" in page.keys
+
+
+def test_a_delete_takes_an_appeal_s_reason_out_of_the_audit(console):
+    ann = work(console)
+    console.hear(withdrawal("a", revision=9))
+    assert {row["note"] for row in ann.export("/audit.csv")} == {""}
+    assert b"It is a quote." not in console.bytes_on_disk()
+
+
+def test_a_request_is_audited_with_its_place(console):
+    console.hear(allowed("a", community="cats"))
+    (ann,) = team(console, "ann")
+    ann.open("/post?id=a").press("b")
+    assert [row["community"] for row in ann.export("/audit.csv")] == ["cats"]
+    console.hear(decision("a", community="cats", reason="requested", revision=2))
+    assert [(r["thread_id"], r["community"]) for r in ann.export("/audit.csv")] == [("t", "cats")]
+
+
+def test_a_failing_action_is_shown_until_its_outcome_and_is_not_audited(console):
+    console.hear(decision("a"))
+    (ann,) = team(console, "ann")
+    ann.press("r", "t")
+    for outcome, events in (("failing", ["verdict"]), ("delivered", ["verdict", "action"])):
+        console.hear(action_on(console.outbox()[0], outcome=outcome), topic="ccc.actions")
+        assert ("Failing" in ann.open("/post?id=a").page.text) == (outcome == "failing")
+        assert [row["event"] for row in ann.export("/audit-totals.csv")] == events
 
 
 @pytest.mark.parametrize("erased", [{"author_key": author_key("ann_of_elm")}, {"thread_id": "t"}])

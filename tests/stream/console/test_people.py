@@ -49,6 +49,7 @@ def test_only_an_admin_sees_figures_exports_and_people(console):
     ann, bob = sign_in(with_accounts(console), "Ann"), sign_in(console, "Bob")
     for path in ("/stats", "/export", "/export.csv", "/verdicts.csv", "/people"):
         assert (ann.request(path).status, bob.request(path).status) == (200, 403)
+    assert "for admins" in (refused := bob.request("/stats")).text and "q" in refused.keys
     token = bob.page.keys["r"][1]
     assert bob.request("/people", token | {"name": "Bob", "role": "admin"}).status == 403
 

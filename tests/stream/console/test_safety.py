@@ -112,8 +112,8 @@ def test_bad_input_is_named(console):
     action, fields = moderator.page.keys["r"]
     for path, form in [("/?route=allow", None), (f"/?page={2**70}", None), ("/answer", fields)]:
         page = moderator.request(path, form)
-        assert (page.status, page.headers["Content-Type"]) == (400, "text/plain; charset=utf-8")
-    assert page.source == "item is missing; step is missing; answer is missing"
+        assert (page.status, page.headers["Content-Type"]) == (400, "text/html; charset=utf-8")
+    assert "item is missing; step is missing; answer is missing" in page.text
     assert moderator.request(action, fields | {"item": "x" * 100_000}).status == 413
 
 

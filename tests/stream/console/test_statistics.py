@@ -24,6 +24,9 @@ def test_by_model_and_the_estimate_of_misses(console):
     assert "second missed about 100 toxic replies among 300" in text
     assert "Going by 3 rated samples, the 95% interval is 18 to 238" in text
 
+    console.hear(*(decision(id, reports=1, revision=2) for id in ("s0", "s3", "s4", "s5")))
+    assert "about 50 toxic replies among 150" in moderator.open("/stats").page.text
+
 
 def test_period_community_and_moderator_narrow_it(start_console, monkeypatch):
     console = start_console(console_password=PASSWORD)

@@ -15,6 +15,7 @@ from ccc_stream.console.store.database import DAY, Database
 
 HOLD_SECONDS = 600
 COLLEAGUE_DAYS = 7
+SOMEONE_NEW_SECONDS = DAY
 
 Answer = Rating | Literal["skip"]
 Step = Literal["only", "alone", "in_thread"]
@@ -121,6 +122,12 @@ class Assignments:
         """Posts with an appeal against this person's verdict. They are never on offer to them."""
         return {post for post, by in verdicts.under_appeal(self.db).items() if by == self.person}
 
+    @cached_property
+    def judged_before(self) -> set[str]:
+        """Appealed posts that this person once judged, and that wait a while for someone new."""
+        posts_under_appeal = verdicts.under_appeal(self.db) if self.moderator else {}
+        return {each for each in posts_under_appeal if self._is_for_someone_new(each)}
+
     def exchange(self) -> list[str]:
         return exchanges.of_person(self.db, self.person)
 
@@ -197,8 +204,10 @@ class Assignments:
     ) -> str:
         """Every verdict is given here, from the queue or from a post's page. Returns its id."""
         items.replace(self.db, decision)
+        confirmed = verdicts.on_text(self.db, decision) if rating == "toxic" else None
+        rule = grounds.broken_rule or (confirmed.broken_rule if confirmed else None)
         verdict = Verdict.on(decision, rating, self.moderator, alone).model_copy(
-            update={"broken_rule": grounds.broken_rule, "lock_thread": grounds.lock_thread}
+            update={"broken_rule": rule, "lock_thread": grounds.lock_thread}
         )
         verdicts.give(self.db, verdict, self.person, grounds.note)
         return verdict.verdict_id
@@ -251,7 +260,26 @@ class Assignments:
         return offered.comment_id if offered else None
 
     def _passed_over(self) -> set[str]:
-        return self.held_by_others | self.skipped | self.appealed
+        return self.held_by_others | self.skipped | self.appealed | self.judged_before
+
+    def _is_for_someone_new(self, comment_id: str) -> bool:
+        """Not once they have all skipped it or stayed away, or it would never be settled."""
+        judges = "SELECT person FROM verdicts WHERE comment_id = :comment AND person NOTNULL"
+        skips = "SELECT person FROM handouts WHERE comment_id = :comment AND outcome = 'skip'"
+        found = self.db.execute(
+            f"""SELECT CASE WHEN :me IN ({judges}) AND flagged_at > :fresh THEN EXISTS (
+                SELECT 1 FROM handouts WHERE handed_at > :at_work AND person GLOB :named
+                AND person NOT IN ({judges} UNION ALL {skips})
+            ) END FROM items WHERE comment_id = :comment AND +waiting""",
+            {
+                "me": self.person,
+                "comment": comment_id,
+                "named": verdicts.person_named("*"),
+                "fresh": time.time() - SOMEONE_NEW_SECONDS,
+                "at_work": time.time() - COLLEAGUE_DAYS * DAY,
+            },
+        )
+        return any(each for (each,) in found)
 
     def _has_colleague(self) -> bool:
         """With no login, another browser may well be the same person's."""

@@ -15,7 +15,7 @@ COLUMNS = {
     "outcome": "Of a hold or an action: delivered, refused, outdated or replay.",
     "moderator": "Who did it. Empty for a hold, an appeal, and a console with no login.",
     "id": "The post's id.",
-    "thread_id": "Its thread's id.",
+    "thread_id": "Its thread's id. Empty for a request that no worker answered.",
     "community": "The part of the forum that it is in.",
     "author": "Who wrote it. Empty once the post is deleted or erased.",
     "reason": "Why the post went to review.",
@@ -24,7 +24,7 @@ COLUMNS = {
     "lock_thread": "1 if the moderator asked to lock the thread.",
     "verdict_id": "The verdict's id, which its action repeats.",
     "replaces": "The id of the verdict on the same text that this one reviews or retracts.",
-    "note": "The moderator's note, for as long as the post's text is kept.",
+    "note": "The moderator's note or the appeal's reason, for as long as the post's text is kept.",
 }
 TOTALS = "event", "what", "outcome", "broken_rule", "count"
 _ROWS_PER_STEP = 2_000

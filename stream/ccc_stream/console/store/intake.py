@@ -4,12 +4,12 @@ import time
 
 from ccc_core.records import Decision, RoutingRecord, Withdrawal
 from ccc_stream.console.store import (
+    draws,
     exchanges,
     history,
     items,
     posts,
     recalls,
-    statistics,
     threads,
     traffic,
 )
@@ -53,8 +53,13 @@ def take_in(db: Database, record: RoutingRecord) -> None:
         keep(db, record)
     items.requeue(db, comment, at)
     items.drop_superseded(db, comment)
-    if record.route not in ("allow", "withdrawn") and items.waits_as_flag(db, comment):
+    draws.recount(db, comment)
+    if record.route in ("allow", "withdrawn"):
+        return
+    if items.waits_as_flag(db, comment):
         exchanges.take_in(db, comment)
+    else:
+        history.mark_as_nothing_new(db, record)
 
 
 def keep(db: Database, decision: Decision) -> None:
@@ -62,8 +67,8 @@ def keep(db: Database, decision: Decision) -> None:
     posts.note(db, decision)
     if decision.route == "allow" and not decision.sample_weight:
         return
-    if decision.sample_weight and posts.mark_drawn(db, decision.comment_id):
-        statistics.count_drawn(db, decision)
+    if decision.sample_weight:
+        draws.count(db, decision)
     above = (each.id for each in decision.context.ancestors)
     deleted = {each for each in above if threads.is_deleted(db, each)}
     items.store(db, without_ancestors(decision, deleted))

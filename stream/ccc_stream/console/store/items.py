@@ -26,6 +26,11 @@ def is_waiting(db: Database, decision_id: str) -> bool:
     return bool(db.execute(query, [decision_id]).fetchone())
 
 
+def flagged_at(db: Database, decision_id: str) -> float:
+    query = "SELECT flagged_at FROM items WHERE decision_id = ?"
+    return float(db.execute(query, [decision_id]).fetchone()[0])
+
+
 def waits_as_flag(db: Database, comment_id: str) -> bool:
     query = """SELECT 1 FROM items JOIN lanes ON lanes.id = lane
         WHERE comment_id = ? AND +waiting AND route != 'allow'"""
@@ -60,6 +65,7 @@ def store(db: Database, decision: Decision) -> None:
         "lane": lane,
         "rank": _rank(decision),
         "decided_at": decision.decided_at.timestamp(),
+        "flagged_at": decision.decided_at.timestamp(),
         "text_digest": text_digest(decision),
         "has_parent": decision.context.status == "found",
         "terms": terms.of_decision(decision, attributes),
@@ -94,6 +100,7 @@ def requeue(db: Database, comment_id: str, at: float) -> None:
             AND (toxic OR judged.pile_on NOTNULL OR items.pile_on ISNULL)
         )"""
     _set_waiting(db, comment_id, waits, at)
+    _set_clock(db, comment_id)
 
 
 def remove(db: Database, comment_id: str, at: float) -> None:
@@ -157,6 +164,25 @@ def _set_waiting(db: Database, comment_id: str, condition: str, at: float) -> No
     )
     for lane, waits, decided_at in moved.fetchall():
         _note_flow(db, lane, max(at, decided_at), 1 if waits else -1)
+
+
+def _set_clock(db: Database, comment_id: str) -> None:
+    """A post has waited since its first flag after it was last judged, allowed or deleted."""
+    since = """min(decided_at, coalesce((
+        SELECT min(at) FROM history WHERE comment_id = :comment
+        AND kind IN ('review_thread', 'review_post') AND at > (
+            SELECT coalesce(max(ended), 0) FROM (
+                SELECT judged_at AS ended FROM verdicts WHERE comment_id = :comment
+                UNION ALL SELECT at FROM history
+                WHERE comment_id = :comment AND kind IN ('allow', 'withdrawn')
+            )
+        )
+    ), decided_at))"""
+    db.execute(
+        f"""UPDATE items SET flagged_at = {since}
+        WHERE comment_id = :comment AND +waiting AND flagged_at != {since}""",
+        {"comment": comment_id},
+    )
 
 
 def _note_flow(db: Database, lane: int, at: float, change: int) -> None:

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 
 from ccc_core.records import Decision
 from ccc_core.records.verdicts import Verdict
-from ccc_stream.console.store import history, intake, items, posts, threads, verdicts
+from ccc_stream.console.store import draws, history, intake, items, posts, threads, verdicts
 from ccc_stream.console.store.database import Database
 
 _TABLES_OF_VERSION_1 = "ancestors", "items", "standing", "lanes", "handouts", "verdicts", "outbox"
-_NEW_IN_VERSION_4 = "traffic", "posts", "authors", "recalls", "exchanges", "glimpses"
+_NEW_IN_VERSION_4 = "traffic", "posts", "authors", "recalls", "exchanges", "glimpses", "draws"
 _CHANGED_IN_VERSION_4 = "verdicts", "tallies", "history"
 
 
@@ -50,13 +50,15 @@ def _from_version_2_or_3(db: Database, schema: str, version: int) -> None:
         {languages * (version == 2)} {" ".join(set_aside)}
         ALTER TABLE items ADD appeals INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE items ADD pile_on TEXT;
+        ALTER TABLE items ADD flagged_at REAL NOT NULL DEFAULT 0;
+        DROP INDEX queue_by_age; UPDATE items SET flagged_at = decided_at;
         {_creation(schema, *_NEW_IN_VERSION_4, *_CHANGED_IN_VERSION_4)}
-        {_creation(schema, "items_by_pile_on", "appeals_waiting")}"""
+        {_creation(schema, "items_by_pile_on", "appeals_waiting", "queue_by_age")}"""
     )
     for decision in _decisions(db, "items"):
         posts.note(db, decision)
         if decision.sample_weight:
-            posts.mark_drawn(db, decision.comment_id)
+            draws.remember(db, decision)
     # An allowed text may have followed, and its digest is unknown.
     db.execute(
         """UPDATE posts SET wording = NULL WHERE NOT EXISTS (

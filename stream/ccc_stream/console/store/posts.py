@@ -78,12 +78,6 @@ def erase(db: Database, comment_id: str) -> None:
     _drop_if_unused(db, author)
 
 
-def mark_drawn(db: Database, comment_id: str) -> bool:
-    """False if the random sample has had it before."""
-    query = "UPDATE posts SET was_drawn = 1 WHERE comment_id = ? AND NOT was_drawn"
-    return bool(db.execute(query, [comment_id]).rowcount)
-
-
 def find(db: Database, comment_id: str) -> Post | None:
     return next(iter(where(db, "comment_id = ?", comment_id)), None)
 

@@ -18,7 +18,7 @@ class Summary(NamedTuple):
     post: Post
     state: State
     decision: Decision | None
-    """The newest that is stored."""
+    """The one that stands if it is stored, or else the last that was judged."""
     words: Ancestor | None
     """As it reads now, if that is kept."""
     is_edited: bool
@@ -28,6 +28,20 @@ class Summary(NamedTuple):
 class Judged(NamedTuple):
     verdict: Verdict
     decision: Decision | None
+
+    def news_in(self, now: Decision) -> list[str]:
+        """What has come since, for which `items.requeue` has the post wait again."""
+        if not (then := self.decision):
+            return []
+        is_harmless = self.verdict.verdict == "harmless"
+        causes = {
+            "a new text": items.text_digest(now) != items.text_digest(then),
+            "an appeal": now.appeals > then.appeals,
+            "new reports": now.reports > then.reports,
+            "a late parent": now.context.status == "found" and then.context.status != "found",
+            "a pile-on": is_harmless and now.pile_on and not then.pile_on,
+        }
+        return [cause for cause, is_so in causes.items() if is_so]
 
 
 class Matter(NamedTuple):
@@ -56,11 +70,15 @@ def state(db: Database, post: Post) -> State:
 
 
 def summary(db: Database, post: Post) -> Summary:
-    decision = items.newest(db, post.comment_id)
-    edited = threads.edited_since(db, decision) if decision else None
-    words = edited or threads.kept(db, post.comment_id)
+    """A version that is kept only because someone has it open is no part of it."""
+    comment = post.comment_id
+    newest, decision = items.newest(db, comment), items.standing(db, comment)
+    if not decision and (last := last_judged(db, comment)):
+        decision = last.decision
+    is_edited = bool(decision and threads.edited_since(db, decision))
+    words = (threads.edited_since(db, newest) if newest else None) or threads.kept(db, comment)
     known = words if words and words.text is not None else None
-    return Summary(post, state(db, post), decision, known, edited is not None)
+    return Summary(post, state(db, post), decision, known, is_edited)
 
 
 def last_judged(db: Database, comment_id: str) -> Judged | None:

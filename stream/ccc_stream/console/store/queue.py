@@ -15,8 +15,8 @@ URGENT: Reason = "self_harm"
 """A post that waits for this reason comes before all others, in any order."""
 ORDERS: dict[Order, str] = {
     "severity": "rank, id",
-    "oldest": "decided_at, id",
-    "newest": "decided_at DESC, id DESC",
+    "oldest": "flagged_at, id",
+    "newest": "flagged_at DESC, id DESC",
 }
 _LANES = """FROM lanes WHERE depth > 0 AND (route = 'allow') = :sampled
     AND :route IN ('', route) AND :reason IN ('', reason) AND :community IN ('', community)
@@ -88,6 +88,6 @@ def at(db: Database, ids: list[int]) -> list[Decision]:
 
 
 def oldest(db: Database, wanted: Filter) -> float | None:
-    each_lane = "SELECT min(decided_at) FROM items WHERE waiting AND lane = lanes.id"
+    each_lane = "SELECT min(flagged_at) FROM items WHERE waiting AND lane = lanes.id"
     (since,) = db.execute(f"SELECT min(({each_lane})) {_LANES}", wanted._asdict()).fetchone()
     return None if since is None else float(since)

@@ -49,6 +49,7 @@ _OLD = (
         "id",
         f"decided_at < :old AND {_lacks('items', 'posts')} AND {_lacks('history', 'posts')}",
     ),
+    ("draws", "comment_id", _lacks("posts", "draws")),
     ("authors", "id", "NOT EXISTS (SELECT 1 FROM posts WHERE author = authors.id)"),
 )
 

@@ -26,7 +26,6 @@ CREATE TABLE posts (
     heat INTEGER,
     written_at INTEGER,
     decided_at REAL NOT NULL,
-    was_drawn INTEGER NOT NULL DEFAULT 0,
     is_erased INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX posts_by_place ON posts (thread, parent_id, written_at);
@@ -73,6 +72,7 @@ CREATE TABLE items (
     lane INTEGER NOT NULL,
     rank REAL NOT NULL,
     decided_at REAL NOT NULL,
+    flagged_at REAL NOT NULL, -- Its post's first flag that had no answer while it waited.
     text_digest TEXT NOT NULL,
     has_parent INTEGER NOT NULL,
     reports INTEGER NOT NULL,
@@ -91,7 +91,7 @@ CREATE INDEX items_by_author ON items (author_key) WHERE author_key NOTNULL;
 CREATE INDEX items_by_pile_on ON items (pile_on) WHERE waiting AND pile_on NOTNULL;
 CREATE INDEX appeals_waiting ON items (comment_id) WHERE waiting AND appeals;
 CREATE INDEX queue_by_rank ON items (lane, rank) WHERE waiting;
-CREATE INDEX queue_by_age ON items (lane, decided_at) WHERE waiting;
+CREATE INDEX queue_by_age ON items (lane, flagged_at) WHERE waiting;
 
 CREATE VIRTUAL TABLE search USING fts5 (
     terms, content = items, content_rowid = id, columnsize = 0, tokenize = ascii
@@ -219,6 +219,16 @@ CREATE TABLE sampled (
     PRIMARY KEY (day, community, model)
 ) WITHOUT ROWID;
 
+-- Each reply's part in that sum, so that it can be taken out again.
+CREATE TABLE draws (
+    comment_id TEXT PRIMARY KEY,
+    day INTEGER NOT NULL,
+    community TEXT NOT NULL,
+    model TEXT NOT NULL,
+    weight REAL NOT NULL,
+    is_counted INTEGER NOT NULL DEFAULT 1
+) WITHOUT ROWID;
+
 -- How many posts reached each threshold, in thousandths, and when the first of them was written.
 CREATE TABLE traffic (
     day INTEGER,
@@ -251,7 +261,7 @@ CREATE TABLE history (
 ) WITHOUT ROWID;
 CREATE INDEX audit ON history (at) WHERE event NOTNULL;
 
--- A note may quote its post, and so goes with it.
+-- A note may quote its post, and so goes with it. An appeal's reason is a note under its `ref`.
 CREATE TABLE notes (
     comment_id TEXT NOT NULL,
     verdict_id TEXT NOT NULL,

@@ -78,10 +78,16 @@ def _indexed(db: Database, condition: str, *values: object) -> Found:
 
 
 def _stored(db: Database, matching: str, value: str | None, order: Order) -> Found:
+    """A version that is kept only because someone has it open is not found."""
     rows = db.execute(
-        f"""SELECT comment_id FROM items WHERE id IN ({matching} LIMIT {MOST_MATCHES})
+        f"""SELECT comment_id, EXISTS (
+            SELECT 1 FROM standing
+            WHERE comment_id = items.comment_id AND decision_id = items.decision_id
+            UNION ALL SELECT 1 FROM verdicts WHERE decision_id = items.decision_id
+        ) FROM items WHERE id IN ({matching} LIMIT {MOST_MATCHES})
         ORDER BY waiting AND (SELECT reason FROM lanes WHERE lanes.id = lane) = '{URGENT}' DESC,
         {ORDERS[order]}""",
         [value],
     ).fetchall()
-    return Found(list(dict.fromkeys(each for (each,) in rows)), len(rows) == MOST_MATCHES)
+    found = dict.fromkeys(each for each, counts in rows if counts)
+    return Found(list(found), len(rows) == MOST_MATCHES)

@@ -6,7 +6,6 @@ from itertools import groupby
 from sqlite3 import Row
 from typing import Literal, NamedTuple
 
-from ccc_core.records import Decision
 from ccc_core.records.verdicts import Verdict
 from ccc_core.rollout.intervals import wilson
 from ccc_stream.console.store import queue, terms
@@ -57,16 +56,9 @@ def count(db: Database, of_post: Sequence[tuple[str, Verdict]], sign: int) -> No
             reason = reason if verdict is verdicts[0] else SECOND_LOOK
             # However often a reply of the sample is edited and rated, it is one draw.
             sums = _sums(verdict, verdicts[-1], reason, is_draw=verdict is sampled)
-            _add(db, verdict, reason, {name: sign * each for name, each in sums.items()})
-
-
-def count_drawn(db: Database, decision: Decision) -> None:
-    day = decision.decided_at.timestamp() // DAY
-    db.execute(
-        """INSERT INTO sampled VALUES (?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET weight = weight + excluded.weight""",
-        [day, terms.community(decision), decision.model, decision.sample_weight],
-    )
+            # An appeal may bring a text's first verdict, as when its author has cleaned it up.
+            row = SECOND_LOOK if reason == "appeal" else reason
+            _add(db, verdict, row, {name: sign * each for name, each in sums.items()})
 
 
 def _sums(verdict: Verdict, final: Verdict, reason: str, *, is_draw: bool) -> dict[str, float]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ccc_core.records import Decision
 from ccc_core.records.verdicts import Subject, Verdict
 from ccc_stream.console.accounts import key_of
-from ccc_stream.console.store import history, items, statistics
+from ccc_stream.console.store import draws, history, items, statistics
 from ccc_stream.console.store.database import Database
 
 LAST_OF_EACH_POST = """verdicts JOIN items USING (decision_id)
@@ -53,6 +53,12 @@ def last_on_post(db: Database, comment_id: str) -> Verdict | None:
 def on_text(db: Database, decision: Decision) -> Verdict | None:
     ids = decision.comment_id, decision.decision_id, items.text_digest(decision)
     return _last(db, "comment_id = ? AND (+decision_id = ? OR text_digest = ?)", *ids)
+
+
+def is_upheld(db: Database, comment_id: str) -> bool:
+    """Whether the last verdict on any of its texts is toxic, as `author_upheld` counts."""
+    query = "SELECT toxic, max(number) FROM verdicts WHERE comment_id = ? GROUP BY text_digest"
+    return any(toxic for toxic, _ in db.execute(query, [comment_id]))
 
 
 def is_reviewed(db: Database, verdict_id: str | None) -> bool:
@@ -115,6 +121,7 @@ def apply(db: Database, verdict: Verdict, person: str | None = None) -> Verdict:
     """Returns it with what its decision adds."""
     verdict = enter(db, verdict, person)
     items.requeue(db, verdict.comment_id, verdict.judged_at.timestamp())
+    draws.recount(db, verdict.comment_id)
     return verdict
 
 
@@ -122,7 +129,7 @@ def enter(db: Database, verdict: Verdict, person: str | None = None) -> Verdict:
     """All of `apply` but its effect on the queue."""
     decision, replaced = items.find(db, verdict.decision_id), on_decision(db, verdict.decision_id)
     if decision:
-        verdict = _completed(verdict, decision, replaced)
+        verdict = _completed(db, verdict, decision, replaced)
     digest = items.text_digest(decision) if decision else verdict.text_digest or verdict.decision_id
     last = "number = (SELECT max(number) FROM verdicts WHERE comment_id = ?) AND text_digest = ?"
     history.add_verdict(db, verdict, replaced or _last(db, last, verdict.comment_id, digest))
@@ -159,8 +166,11 @@ def _counted_anew(db: Database, comment_id: str) -> Iterator[None]:
     count(1)
 
 
-def _completed(verdict: Verdict, decision: Decision, replaced: Verdict | None) -> Verdict:
-    waited = round(max(0, verdict.judged_at.timestamp() - decision.decided_at.timestamp()), 3)
+def _completed(
+    db: Database, verdict: Verdict, decision: Decision, replaced: Verdict | None
+) -> Verdict:
+    flagged_at = items.flagged_at(db, decision.decision_id)
+    waited = round(max(0, verdict.judged_at.timestamp() - flagged_at), 3)
     known = {
         "reason": decision.reason,
         "waited_seconds": replaced.waited_seconds if replaced else waited,

@@ -35,7 +35,7 @@ def application(
     learner = Learner(db, settings.require_registry()) if settings.registry else None
     model = ModelPage(db, render, learner)
     guard = Guard(settings, logins, people.ask_to_sign_in)
-    app = web.Application(middlewares=[guard.check], client_max_size=2**16)
+    app = web.Application(middlewares=[guard.check, render.refusals], client_max_size=2**16)
     app.on_response_prepare.append(add_safety_headers)
     app.cleanup_ctx.append(rules.following)
     if learner:

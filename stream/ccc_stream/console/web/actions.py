@@ -33,17 +33,21 @@ class Actions:
                 listed = items.find(self.db, form.item or "")
                 post = form.post or (listed.comment_id if listed else "")
                 obstacle = desk.take(post, two_step=view.two_step)
-        raise _go("/", view, f"take_{obstacle}") if obstacle else _go("/review", view)
+        if obstacle:
+            raise _go("/", view, f"take_{obstacle}")
+        raise _go("/review", view, locking=form.post if form.lock else None)
 
     async def answer(self, request: web.Request) -> NoReturn:
         form = forms.AnswerForm.read({**request.query, **await request.post()})
         view, desk = self._context(request)
         held = desk.in_hand()
+        locking = held.decision.comment_id if form.lock and isinstance(held, Handout) else None
         if not isinstance(held, Handout) or not _is_what_was_shown(held, form):
-            raise _go("/review", view, self._why_not(desk, held, form))
+            notice = self._why_not(desk, held, form)
+            raise _go("/review", view, notice, locking if notice == "answer_changed" else None)
         rule = self.rules.picked(held.decision, form.rule)
         if form.rule and not rule:
-            raise _go("/review", view, "answer_rule_gone")
+            raise _go("/review", view, "answer_rule_gone", locking)
         with self.db:
             desk.answer(held, form.answer, Grounds(rule, form.lock))
             if not desk.in_hand():
@@ -95,5 +99,6 @@ def _is_what_was_shown(held: Handout, form: forms.AnswerForm) -> bool:
     return is_same and form.step == held.step and not held.obstacle
 
 
-def _go(path: str, view: View, notice: str = "") -> web.HTTPSeeOther:
-    return web.HTTPSeeOther(view.url(path, notice=notice))
+def _go(path: str, view: View, notice: str = "", locking: str | None = None) -> web.HTTPSeeOther:
+    """`locking` names a post whose box for a lock stays ticked."""
+    return web.HTTPSeeOther(view.url(path, notice=notice, locking=locking))

@@ -97,6 +97,8 @@ class TakeForm(Fields, frozen=True):
     item: str | None = None
     goes_on: bool = False
     """With the exchange of the last post."""
+    lock: bool = False
+    """It was ticked before `post` changed."""
 
 
 class _GroundsForm(Fields, frozen=True):

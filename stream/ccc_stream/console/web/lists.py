@@ -27,6 +27,7 @@ class Row(NamedTuple):
     decision: Decision | None
     state: str
     summary: present.Summary | None = None
+    flagged_at: float | None = None
 
 
 class Paging(NamedTuple):
@@ -71,9 +72,14 @@ class Lists:
     async def author(self, request: web.Request) -> web.Response:
         view, listing = View.read(request.query), Listing.read(request.query)
         found = search.by_author(self.db, listing.name)
-        states = Counter(present.state(self.db, each) for each in self._posts(found.posts))
+        states = {
+            each.comment_id: present.state(self.db, each) for each in self._posts(found.posts)
+        }
+        others = (id for id, state in states.items() if state != "toxic")
+        upheld = sum(verdicts.is_upheld(self.db, each) for each in others)
+        counts = {"states": Counter(states.values()), "others_upheld": upheld}
         url = partial(view.url, "/author", name=listing.name)
-        return self._found(request, "author.html", found, listing, url, states=states)
+        return self._found(request, "author.html", found, listing, url, **counts)
 
     def _choices(self) -> dict[str, object]:
         choices = get_args(queue.Choice)
@@ -115,19 +121,24 @@ class Lists:
     def _queued_row(self, desk: Assignments, decision_id: str) -> Row:
         if not (decision := items.find(self.db, decision_id)):
             return Row(decision_id, None, None, "gone")
-        comment = decision.comment_id
+        comment, since = decision.comment_id, items.flagged_at(self.db, decision_id)
         if items.is_waiting(self.db, decision_id):
-            return Row(decision_id, comment, decision, _why_it_waits(desk, comment) or "")
-        verdict = verdicts.on_decision(self.db, decision_id)
-        return Row(decision_id, comment, decision, verdict.verdict if verdict else "gone")
+            state = _why_it_waits(desk, comment) or ""
+        else:
+            verdict = verdicts.on_decision(self.db, decision_id)
+            state = verdict.verdict if verdict else "gone"
+        return Row(decision_id, comment, decision, state, flagged_at=since)
 
     def _found_row(self, _: Assignments, number: str) -> Row:
         for post in posts.where(self.db, "posts.id = ? AND NOT is_erased", number):
             summary = present.summary(self.db, post)
-            return Row(number, post.comment_id, summary.decision, summary.state, summary)
+            decision = summary.decision
+            since = items.flagged_at(self.db, decision.decision_id) if decision else None
+            return Row(number, post.comment_id, decision, summary.state, summary, since)
         return Row(number, None, None, "gone")
 
 
 def _why_it_waits(desk: Assignments, comment_id: str) -> str | None:
     causes = {"held": desk.held_by_others, "appealed": desk.appealed, "skipped": desk.skipped}
+    causes["judged_before"] = desk.judged_before
     return next((cause for cause, ids in causes.items() if comment_id in ids), None)

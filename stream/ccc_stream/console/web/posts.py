@@ -49,6 +49,8 @@ class ReviewPage:
             "has_samples": bool(sampled and desk.on_offer(sampled, view.sort, 1)),
             "sample_depth": queue.depth(self.db, queue.Filter(sampled=True)),
             "appealed": desk.appealed,
+            "judged_before": desk.judged_before,
+            "locking": request.query.get("locking"),
             "last_act": desk.last_act(),
         }
         if handout:
@@ -66,6 +68,7 @@ class ReviewPage:
         flags = (posts.find(self.db, each) for each in exchange)
         return facts | {
             "last": present.last_judged(self.db, decision.comment_id),
+            "is_held": history.is_held(self.db, decision.comment_id),
             "exchange": [present.summary(self.db, each) for each in flags if each],
             **_conversation(self.db, decision.comment_id, exchange),
         }
@@ -112,8 +115,9 @@ class PostPage:
         last = verdicts.last_on_post(self.db, comment)
         if not last or last.verdict_id == form.replaces:
             return False
-        given = last.verdict, last.moderator, last.lock_thread, self.rules.key(last.broken_rule)
-        sent = form.verdict, desk.moderator, form.lock, form.rule
+        rule = self.rules.key(last.broken_rule)
+        given = last.verdict, last.moderator, last.lock_thread, rule
+        sent = form.verdict, desk.moderator, form.lock, form.rule or rule
         matter, note = present.matter(self.db, comment), history.note_of(self.db, last)
         return (given, note) == (sent, form.note) and bool(matter and matter.seen == form.seen)
 
@@ -148,6 +152,7 @@ class PostPage:
             "is_own_appeal": comment in desk.appealed,
             "recall": recalls.progress(db, comment),
             "history": history.of_post(db, comment),
+            "is_held": history.is_held(db, comment),
             "form": form,
             "refusal": refusal,
             "is_unread": bool(matter and form.seen not in ("", matter.seen)),

@@ -29,6 +29,7 @@ STATES_IN_WORDS = {
     "deleted": "Deleted",
     "held": "With another moderator",
     "appealed": "Appeal against your verdict",
+    "judged_before": "You have judged it before",
     "skipped": "You skipped it",
     "gone": "Withdrawn",
 }

@@ -34,14 +34,14 @@ async function refresh() {
   for (const field of document.querySelectorAll("[data-shown]")) url.searchParams.set(field.name, field.value);
   const response = await fetch(url);
   if (response.status === 401) return "You are signed out. Reload the page to sign in.";
-  if (response.status === 403 || response.status === 429) return response.text();
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const source = await response.text();
+  const page = new DOMParser().parseFromString(source, "text/html");
+  if (response.status === 403 || response.status === 429) return page.getElementById("problem")?.textContent ?? source;
   const [before, now] = [document, page].map(subject);
   // The buttons are about to mean something else, as when the same person moves on in another window.
-  if (now && now !== before) {
-    pause("answer");
-    if (before) document.getElementById("answers")?.reset();
-  }
+  if (now && now !== before) pause("answer");
+  const [lock, freshLock] = [document, page].map((each) => each.querySelector("[name=lock]"));
+  if (lock && lock.dataset.post !== freshLock?.dataset.post) lock.checked = false;
   for (const region of regions) morph(region, page.getElementById(region.id));
   return "";
 }

@@ -12,7 +12,7 @@ import subprocess
 import psutil
 import pytest
 
-from ccc_core import Router
+from ccc_core import Router, read_record, standing_decisions
 from ccc_core.model import DEFAULT_BUNDLE, MIN_CALIBRATION_REPLIES
 from ccc_stream.cores import available_cores
 from ccc_stream.demo import SAMPLE_THREADS
@@ -121,17 +121,19 @@ def test_the_demo_routes_a_file_and_counts(tmp_path):
     (file := tmp_path / "events.jsonl").write_text(
         SAMPLE_THREADS.read_text() + as_lines(comment("x", text=HOSTILE), {"id": "bare"})
     )
-    routes = [json.loads(line)["route"] for line in ccc("route", file).stdout.splitlines()]
+    records = map(read_record, ccc("route", file).stdout.splitlines())
+    routes = [each.route for each in standing_decisions(records).values()]
     shown = ccc("demo", file, broker="127.0.0.1:1", sasl_username="ignored").stdout
     counts = ", ".join(f"{routes.count(r)} {r}" for r in ("review_thread", "review_post", "allow"))
     assert shown.splitlines()[-1] == f"{len(routes)} comments: {counts}; 1 dead letters."
     assert "[bold]" in shown and is_inert(shown)
 
 
-def test_the_sample_threads_have_a_reply_that_its_parent_condemns_and_one_that_it_excuses():
+def test_the_sample_threads_have_a_pile_on_and_replies_that_their_parents_condemn_and_excuse():
     decided = Router().route(map(json.loads, SAMPLE_THREADS.read_text().splitlines()))
     assert decided["n2"].reason == "may_be_harmful_in_context"
     assert decided["g4"].reason == "may_be_harmless_in_context"
+    assert [id for id, each in decided.items() if each.reason == "pile_on"] == ["p2", "p3", "p4"]
 
 
 def test_the_demo_shows_a_verdict_and_its_undo_reach_the_forum():

@@ -34,7 +34,9 @@ def learn(admin):
     return admin.page.text
 
 
-def test_an_admin_goes_from_verdicts_to_a_promoted_model_and_back(console):
+def test_an_admin_goes_from_verdicts_to_a_promoted_model_and_back(console, pytestconfig):
+    if pytestconfig.getoption("--no-processes"):
+        pytest.skip("a process")  # The console's own thread starts it, where a skip is lost.
     events = forum({"personal_abuse": False, "slang_abuse": True}, each=120)
     registry = Registry(console.settings.registry)
     judge(console, events[:99])

@@ -24,6 +24,8 @@ _NOTHING = (0, 0)
 _SENTENCES_AT_ONCE = 32
 # So that a post that is read again, in full or after an edit, pays only for what is new.
 _SENTENCES_KEPT = 256
+# With no context to go by, a cased encoder takes a capitalised insult for a name.
+_CURT_WORDS = 6
 
 
 class Sentence(NamedTuple):
@@ -212,10 +214,12 @@ def read_sentences(cutter: WindowCutter, text: str) -> Sentences:
     cut = len(text) > limits.TOKENIZED_CHARS
     stretches = [(0, half), (len(text) - half, len(text))] if cut else [(0, len(text))]
     spans = [(at + a, at + b) for at, end in stretches for a, b in sentence_spans(text[at:end])]
+    is_curt = len(text.split(maxsplit=_CURT_WORDS)) <= _CURT_WORDS
+    in_case = str.lower if is_curt else str
     sentences = [
         Sentence((start, end), ids)
         for start, end in spans or [_NOTHING]
-        for ids in cutter.cut(as_worded(text[start:end]))
+        for ids in cutter.cut(in_case(as_worded(text[start:end])))
     ]
     if _tokens(sentences) <= limits.SENTENCE_TOKENS:
         return sentences, cut

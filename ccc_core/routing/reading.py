@@ -10,8 +10,9 @@ from ccc_core.model.scores import Reading, Scorer
 from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.text.mixed import Aside, asides, only, without
 
-# Words that may well be English are the main model's to judge, unless the other is this sure.
-_SURE = 0.8
+# Words that may well be English are the main model's to judge, unless the other is this sure. It
+# takes many a word of slang for an insult, and so is believed sooner where the word is a known one.
+_SURE, _SURE_OF_A_RUDE_WORD = 0.99, 0.6
 
 
 class Passage(NamedTuple):
@@ -94,12 +95,10 @@ class Models:
         unread = [each.span for each in theirs if _is_lost_on(first, each)]
         rest = post._replace(text=without(post.text, unread))
         reading, scorers = self._read_by(first, rest, parent, community)
-        placed = [each.span for each in theirs if each.language]
-        unplaced = [each.span for each in theirs if not each.language]
-        for spans, bar in ((placed, 0), (unplaced, _SURE)):
-            if spans:
-                other = second.read(only(post.text, spans)).in_community(community)
-                reading = worse_of(reading, other) if other.scores.highest >= bar else reading
+        for bar in sorted(set(map(_bar, theirs))):
+            text = only(post.text, (each.span for each in theirs if _bar(each) == bar))
+            other = second.read(text).in_community(community)
+            reading = worse_of(reading, other) if other.scores.highest >= bar else reading
         return _Read(reading, [*scorers, second], understood)
 
     def _scorer_of(self, aside: Aside) -> Scorer | None:
@@ -118,6 +117,11 @@ class Models:
         own = alone.read(post.text).in_community(community)
         scores = own.scores.model_copy(update={"in_context": reading.scores.in_context})
         return own._replace(scores=scores, evidence=reading.evidence), [alone, together]
+
+
+def _bar(aside: Aside) -> float:
+    """The score from which the second model's reading counts."""
+    return 0 if aside.language else _SURE_OF_A_RUDE_WORD if aside.is_rude else _SURE
 
 
 def _is_lost_on(scorer: Scorer, aside: Aside) -> bool:

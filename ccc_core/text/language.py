@@ -88,7 +88,7 @@ def _detect(start: str) -> Language:
         return voted
     leads = lists.leads(words)
     best, rival = sorted(leads, key=leads.__getitem__, reverse=True)[:2]
-    has_a_case = telling and len(set(words)) > 1 and lists.share_known(words, best) >= _MOSTLY
+    has_a_case = telling and len(set(words)) > 1 and lists.share_known(words, best) > _MOSTLY
     if leads[best] < _LEAD_OF_WORDS or not has_a_case:
         return Language() if not voted.code and lists.share_known(words) > _MOSTLY else voted
     code = best.removesuffix(LATIN)

@@ -10,12 +10,12 @@ from ccc_core import limits
 from ccc_core.events.languages import ENGLISH
 from ccc_core.text.language import Language, language_of
 from ccc_core.text.sentences import Span, sentence_spans
-from ccc_core.text.word_lists import LATIN, latin_words, word_lists
+from ccc_core.text.word_lists import LATIN, SHORTEST_INSULT, latin_words, word_lists
 
 _OTHER_SCRIPT = regex.compile(r"(?:[\p{L}--\p{Latin}]\p{M}*+){2}", regex.V1)
 # Addresses and mentions are nobody's words, and a capital inside a sentence marks a name.
 _NAME = regex.compile(r"\S*[/@]\S*+|(?<=\w[,:]? [\"“(']?)\p{Lu}\p{Ll}++")
-_FEW_WORDS, _SHORT_SENTENCE, _SHORTEST_INSULT = 3, 4, 4
+_FEW_WORDS, _SHORT_SENTENCE = 3, 4
 # With so many words of each language, a sentence is a mixed one.
 _WORDS_OF_A_MIX, _ENGLISH_LEAD = 2, 0.9
 
@@ -26,6 +26,8 @@ class Aside(NamedTuple):
     """None if no detector can place it, and it may well be English."""
     has_english: bool = False
     """It is partly in that language, and partly in English."""
+    is_rude: bool = False
+    """Though it is not placed, it has a word with which another language insults."""
 
 
 def asides(text: str, language: Language) -> list[Aside]:
@@ -67,9 +69,11 @@ def _may_be_foreign(text: str) -> bool:
         return True
     lists, words = word_lists(), latin_words(text)
     if len(words) <= _FEW_WORDS:
-        long = [each for each in words if len(each) >= _SHORTEST_INSULT]
+        long = [each for each in words if len(each) >= SHORTEST_INSULT]
         if (long and not lists.share_known(long)) or not "".join(words).isascii():
             return True
+    if any(map(lists.is_rude, words)):
+        return True
     if lists.telling.isdisjoint(words):
         return False
     if len(words) <= _SHORT_SENTENCE:
@@ -77,21 +81,22 @@ def _may_be_foreign(text: str) -> bool:
     words = latin_words(_NAME.sub(" ", text))
     is_telling = [each in lists.telling for each in words]
     return any(map(all, pairwise(is_telling))) or any(
-        lists.is_alien(each) for each in words if len(each) >= _SHORTEST_INSULT
+        lists.is_alien(each) for each in words if len(each) >= SHORTEST_INSULT
     )
 
 
 def _placed(span: Span, sentence: str) -> Aside:
     """Only on good evidence is it wholly foreign, since the English model then passes it over."""
     language, lists, words = language_of(sentence), word_lists(), latin_words(sentence)
+    unplaced = Aside(span, None, is_rude=any(map(lists.is_rude, words)))
     if language.likeliest == ENGLISH:
         aliens = [each for each in latin_words(_NAME.sub(" ", sentence)) if lists.is_alien(each)]
         if len(set(aliens)) < _WORDS_OF_A_MIX:
-            return Aside(span, None)
+            return unplaced
         leads = lists.leads(aliens)
         likeliest = max(leads, key=leads.__getitem__).removesuffix(LATIN)
         return Aside(span, Language(None, likeliest), has_english=True)
     if words and (len(words) == 1 or lists.telling.isdisjoint(words)):
-        return Aside(span, None)
+        return unplaced
     english = sum(max(lists.leads([each]).values()) <= -_ENGLISH_LEAD for each in words)
     return Aside(span, language, has_english=english >= _WORDS_OF_A_MIX)

@@ -15,6 +15,8 @@ from ccc_core.events.languages import ENGLISH
 # Each line has a language's tag, a Zipf frequency, and the words that have it.
 LISTS_FILE = Path(__file__).with_name("word_lists.txt.gz")
 LATIN = "-Latn"
+# The list under this tag has the stems of other languages' words of abuse.
+RUDE, SHORTEST_INSULT, STEM = "rude", 4, 6
 
 # Arabic is typed with digits for the sounds that Latin lacks.
 _LETTER = "[a-zß-öø-ɏ]"
@@ -32,7 +34,7 @@ class WordLists:
         self._zipfs: dict[str, dict[str, float]] = {}
         for tag, zipf, *words in map(str.split, lines):
             self._zipfs.setdefault(tag, {}).update(dict.fromkeys(words, float(zipf)))
-        self._english = self._zipfs.pop(ENGLISH)
+        self._english, self._rude = self._zipfs.pop(ENGLISH), self._zipfs.pop(RUDE)
         self.telling = {
             word
             for zipfs in self._zipfs.values()
@@ -44,6 +46,9 @@ class WordLists:
     def is_alien(self, word: str) -> bool:
         """It is telling and, unlike "door" or "pour", no everyday English."""
         return word in self.telling and self._english.get(word, _UNLISTED) < _RARE
+
+    def is_rude(self, word: str) -> bool:
+        return word[:STEM] in self._rude and self._english.get(word, _UNLISTED) < _RARE
 
     def leads(self, words: Sequence[str]) -> dict[str, float]:
         """By how much each language's chance to give these words exceeds that of English."""

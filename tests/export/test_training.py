@@ -142,7 +142,6 @@ def test_a_recipe_teaches_another_language_in_a_pruned_vocabulary(
 
 
 def test_pruning_keeps_a_languages_common_words_with_no_post_in_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(vocabulary, "_UNTESTED", {})
     monkeypatch.setattr(vocabulary, "_COMMON_WORDS", 200)
     folder = tiny.build_multilingual_encoder(tmp_path)
     pruned, kept = vocabulary.prune(

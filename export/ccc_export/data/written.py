@@ -25,6 +25,7 @@ KINDS: dict[str, Labels] = {
     "hateful": _HATE,
     "veiled_hate": _HATE | {"toxicity": 0.7},
     "personal_abuse": _INSULT,
+    "short_insults": _INSULT,
     "put_downs": _INSULT | {"abuse": 0.95, "toxicity": 0.6},
     "slang_abuse": {name: label for name, label in _INSULT.items() if name != "threat"},
     "threats": _ABUSE | {"threat": 1},
@@ -48,7 +49,7 @@ KINDS: dict[str, Labels] = {
 KINDS |= dict.fromkeys(
     (
         *("threat_twins", "at_risk_twins", "advert_twins", "fond_remarks", "harmless_heat"),
-        *("tech_talk", "game_talk", "health_words", "innocent_homonyms"),
+        *("tech_talk", "game_talk", "health_words", "innocent_homonyms", "false_friends"),
         *("calm_posts", "neutral_replies"),
     ),
     _CALM,
@@ -82,7 +83,9 @@ class Written:
         self._languages = languages or (ENGLISH,)
 
     def lines(self, kind: str) -> list[str]:
-        names = (f"{'.' if each == ENGLISH else each}/{kind}.txt" for each in self._languages)
+        """A language's folders are named by its tags, such as `hi` and `hi-Latn`."""
+        tags = ["." if each == ENGLISH else each for each in self._languages]
+        names = (f"{tag}{script}/{kind}.txt" for tag in tags for script in ("", "-Latn"))
         present = (name for name in names if (self._folder / name).exists())
         return [line for name in present for line in self._read(name)]
 
@@ -98,9 +101,10 @@ class Written:
 
     def examples(self, rng: random.Random) -> list[Example]:
         return [
-            Example(text, labels, source=WRITTEN, part=self._part, kind=kind)
+            Example(text, labels, source=WRITTEN, part=self._part, language=language, kind=kind)
+            for language in self._languages
             for kind, labels in KINDS.items()
-            for text in self.posts(kind, rng)
+            for text in Written(self._part, language).posts(kind, rng)
         ]
 
     def pairs(self, rng: random.Random, each: int) -> list[Example]:

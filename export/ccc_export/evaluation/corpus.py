@@ -123,13 +123,14 @@ def _alone(judged: Judged) -> list[Figure]:
 
 
 def _foreign(judged: Judged) -> list[Figure]:
-    """A file that rates only hate is measured by whether toxicity finds the hate."""
+    """A file that rates only hate is measured by whether the scores find the hate."""
     is_rated = any(post.labels.get("toxicity", 1) < 0.5 for post, _ in judged)
     label = "toxicity" if is_rated else "identity_attack"
     rows = [(post.labels[label] >= 0.5, d) for post, d in judged if label in post.labels]
     long = (post for post, _ in judged if len(post.text) >= _LONG_ENOUGH_TO_TELL)
     truth, scores = [bad for bad, _ in rows], [d.scores.toxicity for _, d in rows]
     return [
+        *ranking_figure("AUC of abuse", truth, [d.scores.abuse for _, d in rows]),
         *ranking_figure("AUC of toxicity", truth, scores),
         *percentage("abusive posts flagged", (flagged(d) for bad, d in rows if bad)),
         *percentage("other posts flagged", (flagged(d) for bad, d in rows if not bad)),

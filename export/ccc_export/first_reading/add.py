@@ -18,6 +18,7 @@ from ccc_core.model.bundle import (
 from ccc_core.model.manifest import Manifest
 from ccc_core.model.runtime import Graph
 from ccc_core.model.windows import WindowCutter
+from ccc_export.data.example import Example
 from ccc_export.first_reading.answers import answered, distinct_sentences
 from ccc_export.first_reading.cut_offs import CAREFUL, HASTY, Trials
 from ccc_export.first_reading.imitation import imitate
@@ -28,6 +29,7 @@ from ccc_export.train.run import claim
 
 # `fast` may change this many times the flags.
 _HASTE = 5
+_POSTS_OF_A_LANGUAGE = 150
 
 
 def add_first_reading(source: Path, recipe: Recipe, work: Path, folder: Path) -> Manifest:
@@ -40,7 +42,7 @@ def add_first_reading(source: Path, recipe: Recipe, work: Path, folder: Path) ->
     if manifest.learnt:
         raise CccError(f"{source} has a forum's head; add a first reading before `ccc learn`")
     corpus = Corpus(recipe)
-    posts = corpus.natural(corpus.held_back) or corpus.held_back
+    posts = _trial_posts(corpus)
     if not (posts and any(corpus.train.values())):
         raise CccError("too few posts: some must be in the training part, and some in validation")
     plan: dict[str, JsonValue] = lesson.model_dump(exclude={"most_changed"})
@@ -65,3 +67,14 @@ def add_first_reading(source: Path, recipe: Recipe, work: Path, folder: Path) ->
     manifest = manifest.model_copy(update=added)
     Bundle(manifest, files).write(folder)
     return manifest
+
+
+def _trial_posts(corpus: Corpus) -> list[Example]:
+    """Those at a forum's own rates, and some in each language that has no such posts."""
+    if not (natural := corpus.natural(corpus.held_back)):
+        return corpus.held_back
+    lacking = {each.language for each in corpus.held_back} - {each.language for each in natural}
+    for language in sorted(lacking):
+        posts = (each for each in corpus.held_back if each.language == language)
+        natural += islice(posts, _POSTS_OF_A_LANGUAGE)
+    return natural

@@ -12,7 +12,6 @@ from ccc_core.model.sentence_reader import read_sentences
 from ccc_core.model.windows import WindowCutter
 from ccc_core.storage.atomic import atomically
 from ccc_export.data.augmentations import misspelt
-from ccc_export.data.written import Written
 from ccc_export.progress import say, with_progress
 from ccc_export.train.corpus import Corpus
 from ccc_export.train.recipe import Recipe
@@ -35,7 +34,7 @@ def distinct_sentences(cutter: WindowCutter, corpus: Corpus, recipe: Recipe) -> 
 
 def _texts(corpus: Corpus, recipe: Recipe) -> Iterator[str]:
     rng = random.Random(recipe.seed)
-    written = Written("train", *recipe.languages).examples(rng) if recipe.written_rows else []
+    written = corpus.written("train", rng)
     posts = list(chain(*corpus.train.values()))
     rng.shuffle(posts)
     for example in chain(written, posts):

@@ -96,7 +96,8 @@ def fast_precision(device: torch.device) -> torch.autocast:
 
 def pretrained(name: str, max_tokens: int) -> tuple[Any, Tokenizer]:
     with loading_encoder(name):
-        encoder = AutoModel.from_pretrained(name, dtype=torch.float32)
+        # On a CPU, the fused kernel's backward pass takes a third of all the time.
+        encoder = AutoModel.from_pretrained(name, dtype=torch.float32, attn_implementation="eager")
         tokenizer = AutoTokenizer.from_pretrained(name)
     limit = min(tokenizer.model_max_length, encoder.config.max_position_embeddings)
     if max_tokens > limit:

@@ -11,9 +11,8 @@ from ccc_core.errors import CccError
 
 _COMMON_WORDS = 40_000
 _CAPITALISED_SHARE = 0.15
-# Languages that nothing here tests keep their commonest pieces, so that their scores are no noise.
-# Hindi keeps a full share: only its Latin spelling has a test, and not its own script.
-_UNTESTED = dict.fromkeys(("ru", "uk", "el", "ja", "id", "sv", "cs"), 0.02) | {"hi": 1.0}
+# These put no space before a word, and a piece that starts with one is another piece.
+_UNSPACED, _NO_SPACE = ("ja", "zh"), "、"
 
 
 def prune(
@@ -28,10 +27,9 @@ def prune(
         raise CccError("only a SentencePiece vocabulary, such as XLM-R's, can be pruned")
     tokenizer = Tokenizer.from_str(orjson.dumps(spec).decode())
     use: Counter[int] = Counter()
-    weights = _UNTESTED | dict.fromkeys(languages, 1.0)
-    for language, weight in weights.items():
+    for language in languages:
         for counted in (_common_words(language), dict.fromkeys(texts.get(language, ()), 1.0)):
-            use |= _shares(tokenizer, counted, weight)
+            use |= _shares(tokenizer, counted)
 
     pieces = spec["model"]["vocab"]
     # The special tokens that frame a window come first, and so keep their ids.
@@ -48,14 +46,16 @@ def _common_words(language: str) -> dict[str, float]:
         return {}
     frequencies = wordfreq.get_frequency_dict(language)
     words = {word: frequencies[word] for word in wordfreq.top_n_list(language, _COMMON_WORDS)}
+    if language in _UNSPACED:
+        return {_NO_SPACE + word: share for word, share in words.items()}
     return {word.title(): share * _CAPITALISED_SHARE for word, share in words.items()} | words
 
 
-def _shares(tokenizer: Tokenizer, counted: Mapping[str, float], weight: float) -> Counter[int]:
+def _shares(tokenizer: Tokenizer, counted: Mapping[str, float]) -> Counter[int]:
     counts: dict[int, float] = {}
     encodings = tokenizer.encode_batch(list(counted), add_special_tokens=False)
     for encoding, count in zip(encodings, counted.values(), strict=True):
         for piece in encoding.ids:
             counts[piece] = counts.get(piece, 0) + count
     total = sum(counts.values())
-    return Counter({piece: round(1e12 * weight * count / total) for piece, count in counts.items()})
+    return Counter({piece: round(1e12 * count / total) for piece, count in counts.items()})

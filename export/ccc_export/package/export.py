@@ -52,10 +52,11 @@ def export(
         raise CccError(f"--language: {languages[codes.index('')]!r} is not a code such as de")
     outcome, model = run.outcome(), run.model()
     recipe = outcome.plan.recipe
+    cut_offs = CUT_OFFS.model_copy(update={"lines": outcome.lines})
     exact, (post, pair) = encoder_to_onnx(model.sentence), heads_to_onnx(model)
 
     def reading(graphs: Graphs) -> SentenceReader:
-        return SentenceReader(model.cutter, graphs, outcome.outputs, CUT_OFFS)
+        return SentenceReader(model.cutter, graphs, outcome.outputs, cut_offs)
 
     def in_onnx(encoder: bytes) -> SentenceReader:
         return reading(Graphs(Graph(encoder), Graph(post), Graph(pair)))
@@ -90,7 +91,7 @@ def export(
         encoder=recipe.encoder,
         outputs=outcome.outputs,
         languages=codes or recipe.languages,
-        cut_offs=CUT_OFFS,
+        cut_offs=cut_offs,
         checksums=bundle.checksums(files),
         windows=recipe.windows,
         quantiles=measure_quantiles(priorities, weights, "validation replies"),

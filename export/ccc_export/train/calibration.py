@@ -14,6 +14,7 @@ from ccc_export.model.network import Network
 from ccc_export.model.words import WORDED
 from ccc_export.progress import say
 from ccc_export.train.corpus import Corpus
+from ccc_export.train.lines import fit_lines
 from ccc_export.train.recipe import Recipe
 
 # The features from which a score is fitted, besides its own output, and their first weights.
@@ -31,15 +32,18 @@ _PAIRS_OF_A_CROSSING = 400
 _BORDERLINE = CHANCES[3]
 
 
-def calibrate(model: Network, corpus: Corpus, recipe: Recipe) -> None:
+def calibrate(model: Network, corpus: Corpus, recipe: Recipe) -> dict[str, float] | None:
+    """Returns each language's line, if the recipe asks for them."""
     rng, written = random.Random(recipe.seed), Written("validation", *recipe.languages)
-    written_posts = written.examples(rng) if recipe.written_rows else []
-    posts = [*corpus.validation, *written_posts]
+    posts = [*corpus.validation, *corpus.written("validation", rng)]
     pairs = [each for each in corpus.validation if each.parent and _in_context(each) is not None]
     pairs += written.pairs(rng, _PAIRS_OF_A_CROSSING) if recipe.written_rows else []
     say(f"calibrating on {len(posts):,} posts and {len(pairs):,} pairs")
     texts = [each.text for each in (*posts, *pairs)] + [each.parent for each in pairs]
-    fit_heads(model, corpus, posts, pairs, model.embed(texts))
+    fit_heads(model, corpus, posts, pairs, sentences := model.embed(texts))
+    if recipe.false_alarms is None:
+        return None
+    return fit_lines(model.post, corpus.validation, sentences, recipe.false_alarms)
 
 
 def fit_heads(

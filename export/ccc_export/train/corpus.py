@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ccc_core.errors import CccError
-from ccc_export.data.example import Example, identity
+from ccc_export.data.example import Example, Part, identity
 from ccc_export.data.reader import LABEL_COLUMNS, read_examples
 from ccc_export.data.relabelled import RELABELLED, relabelled
-from ccc_export.data.written import WRITTEN
+from ccc_export.data.romanised import latin_copies
+from ccc_export.data.written import WRITTEN, Written
 from ccc_export.progress import say
 from ccc_export.train.recipe import Recipe, Source
 
@@ -18,7 +19,7 @@ _FEWEST_VALIDATION_POSTS = 5
 
 class Corpus:
     def __init__(self, recipe: Recipe) -> None:
-        self.sources = dict(recipe.sources)
+        self._recipe, self.sources = recipe, dict(recipe.sources)
         found = {name: read_source(name, source, recipe) for name, source in self.sources.items()}
         if recipe.relabelled:
             # Labels from raters with a line of their own mean nothing outside their source.
@@ -42,13 +43,22 @@ class Corpus:
         self.held_back: list[Example] = []
         """Validation posts, with labels or without."""
         for name, examples in found.items():
-            random.Random(f"{recipe.seed}/{name}").shuffle(examples)
-            learnable = (each for each in examples if identity(each.text) not in held_out)
+            rng = random.Random(f"{recipe.seed}/{name}")
+            rng.shuffle(examples)
+            learnable = [each for each in examples if identity(each.text) not in held_out]
+            if copies := latin_copies(learnable, recipe.romanised):
+                rng.shuffle(learnable := learnable + copies)
             self.train[name] = [each for each in learnable if each.text]
             held_back = [each for each in examples if each.part == "validation"]
             most = self.sources[name].validation
             self.held_back += held_back[:most]
             self.validation += [each for each in held_back if each.labels][:most]
+
+    def written(self, part: Part, rng: random.Random) -> list[Example]:
+        if not self._recipe.written_rows:
+            return []
+        examples = Written(part, *self._recipe.languages).examples(rng)
+        return examples + latin_copies(examples, self._recipe.romanised)
 
     def natural(self, examples: Iterable[Example]) -> list[Example]:
         return [each for each in examples if self.sources[each.source].natural]

@@ -15,7 +15,7 @@ from ccc_core.text.sentences import sentence_spans
 from ccc_export.data.augmentations import completed, varied
 from ccc_export.data.example import Example, Labels
 from ccc_export.data.reader import ATTRIBUTES
-from ccc_export.data.written import WRITTEN, Written
+from ccc_export.data.written import WRITTEN
 from ccc_export.model.network import Network
 from ccc_export.model.words import WORDED, normalised
 from ccc_export.train.corpus import Corpus
@@ -38,7 +38,6 @@ class Lesson(NamedTuple):
 class Lessons:
     def __init__(self, recipe: Recipe, corpus: Corpus, model: Network) -> None:
         self._recipe, self._corpus, self._model = recipe, corpus, model
-        self._written = Written("train", *recipe.languages)
         self._teachers = [OnnxScorer(folder) for folder in recipe.teachers]
         self._calm = [
             each.text[start:end]
@@ -68,7 +67,7 @@ class Lessons:
         """The epoch's stretch of a source: no post comes twice before all have come once."""
         source = self._corpus.sources[name]
         if name == WRITTEN:
-            pool = self._written.examples(rng)
+            pool = self._corpus.written("train", rng)
             random.Random(self._recipe.seed).shuffle(pool)
         else:
             pool = [each for each in self._corpus.train[name] if each.labels or self._teachers]

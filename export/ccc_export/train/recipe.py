@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, ValidationError, field_serializer
 
@@ -68,6 +68,10 @@ class Recipe(Schedule, frozen=True):
     languages: list[LanguageCode] = [ENGLISH]
     vocabulary: int | None = Field(None, ge=1)
     """Only so many tokens are kept: those that the languages use most."""
+    romanised: dict[LanguageCode, Annotated[float, Field(ge=0, le=1)]] = {}
+    """The share of a language's posts that are also learnt in Latin letters."""
+    false_alarms: float | None = Field(None, gt=0, lt=1)
+    """The share of harmless posts that is flagged in each language but English."""
     max_tokens: int = Field(64, ge=16)
     batch_tokens: int = Field(1024, ge=16)
     sources: dict[str, Source] = {}

@@ -35,6 +35,7 @@ class Outcome(BaseModel, frozen=True):
     """For the export gate."""
     replies: list[Example]
     """As near to a forum's own traffic as the data comes, for the quantiles."""
+    lines: dict[str, float] | None = None
 
 
 def claim(folder: Path, plan: Mapping[str, object]) -> None:

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
@@ -41,7 +42,7 @@ def train(recipe: Recipe, folder: Path) -> Run:
     taught = {name for batch in lessons.batches(0) for each in batch for name in each.labels}
     if not inherits:
         model.sentence.keep_only(taught)
-    calibrate(model.eval(), corpus, recipe)
+    lines = calibrate(model.eval(), corpus, recipe)
     natural = corpus.natural(corpus.validation) or corpus.validation
     outcome = Outcome(
         plan=plan,
@@ -49,6 +50,7 @@ def train(recipe: Recipe, folder: Path) -> Run:
         outputs=[name for name in get_args(Output) if name in {*taught, "abuse", "in_context"}],
         validation=_sample(corpus.validation, "abuse") + _sample(corpus.validation, "sensitivity"),
         replies=[each for each in natural if each.parent] or natural,
+        lines=lines,
     )
     run.finish(model.cpu(), outcome)
     return run
@@ -59,7 +61,8 @@ def _untrained(recipe: Recipe, corpus: Corpus) -> Network:
     encoder, tokenizer = pretrained(recipe.encoder, recipe.max_tokens)
     if recipe.vocabulary:
         texts = defaultdict(list)
-        for example in (each for examples in corpus.train.values() for each in examples):
+        written = corpus.written("train", random.Random(recipe.seed))
+        for example in chain(written, *corpus.train.values()):
             texts[example.language].append(example.text)
         tokenizer, kept = prune(tokenizer, recipe.vocabulary, recipe.languages, texts)
         table = encoder.get_input_embeddings().weight[kept].detach()

@@ -10,7 +10,6 @@ from sklearn.linear_model import LogisticRegression
 from ccc_core.model.sentence_reader import read_sentences
 from ccc_export.data.augmentations import completed
 from ccc_export.data.example import Example
-from ccc_export.data.written import Written
 from ccc_export.model.network import Network
 from ccc_export.model.words import WORDED
 from ccc_export.progress import with_progress
@@ -25,8 +24,7 @@ _PAIR_WEIGHT = 0.5
 def fit_words(model: Network, corpus: Corpus, recipe: Recipe) -> None:
     learnt = (name for name in corpus.train if corpus.sources[name].rows != 0)
     posts = [each for name in learnt for each in corpus.train[name] if each.labels]
-    if recipe.written_rows:
-        posts += Written("train", *recipe.languages).examples(random.Random(recipe.seed))
+    posts += corpus.written("train", random.Random(recipe.seed))
     if posts:
         fit_table(model, corpus, list(map(completed, posts)), _counts(model, posts))
 
@@ -46,7 +44,10 @@ def fit_table(
         rows = [at for at, each in enumerate(posts) if name in each.labels]
         truth = np.array([posts[at].labels[name] >= 0.5 for at in rows])
         if len(set(truth)) == 2:
-            line = LogisticRegression(C=_FREEDOM, solver="liblinear", tol=1e-3)
+            # With more terms than posts, the dual problem is the far quicker one.
+            line = LogisticRegression(
+                C=_FREEDOM, solver="liblinear", dual=True, tol=0.1, random_state=0
+            )
             weights = line.fit(inputs[rows], truth).coef_[0, : len(rarity)]
             table[:, column] = torch.from_numpy(weights * rarity)
 

@@ -138,11 +138,11 @@ def test_each_half_of_a_pair_may_have_its_own_language(text, parent, model, toxi
 
 
 class Marking(Polyglot):
-    """It marks each `tonto` or `kankerlijer`, and is half sure of a `bobo`."""
+    """It marks each `tonto` or `kankerlijer`, and suspects a `bobo`."""
 
     def read(self, text, parent=None):
         spans = tuple(each.span() for each in re.finditer("tonto|[Kk]ankerlijer", text))
-        toxicity = 0.9 if spans else 0.6 if "bobo" in text.lower() else 0.05
+        toxicity = 0.9 if spans else 0.8 if "bobo" in text.lower() else 0.05
         return Reading(self.score(text).model_copy(update={"toxicity": toxicity}), spans=spans)
 
 

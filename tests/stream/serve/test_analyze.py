@@ -147,9 +147,9 @@ def test_the_middle_of_a_text_that_the_model_would_cut_is_read(api, words):
         ),
         (analysis("a", IN_CONTEXT), "INVALID_REQUEST", f"Attribute {IN_CONTEXT} needs"),
         (
-            analysis("a", languages=["ru"]),
+            analysis("a", languages=["fi"]),
             "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
-            "Attribute TOXICITY does not support request languages: ru",
+            "Attribute TOXICITY does not support request languages: fi",
         ),
         (
             analysis("a", requestedAttributes={"TOXICITY": {"scoreType": "RAW"}}),
@@ -176,7 +176,7 @@ def test_errors_are_perspectives(api, body, error_type, message):
 def test_what_cannot_be_scored_can_be_dropped(api):
     names = "OBSCENE", "TOXICITY", IN_CONTEXT
     assert api.analyze("toxic", *names, dropUnsupportedAttributes=True).scores == {"TOXICITY": 0.8}
-    assert api.analyze("a", *names, dropUnsupportedAttributes=True, languages=["ru"]).scores == {}
+    assert api.analyze("a", *names, dropUnsupportedAttributes=True, languages=["fi"]).scores == {}
 
 
 def test_a_model_without_an_output_gets_no_invented_score():

@@ -174,7 +174,7 @@ def test_the_figures_add_up(console, page):
     page.goto("/author?name=cy")
     expect(page.locator("#standing")).to_have_text(
         "0 judged toxic, 1 judged harmless, 1 waiting, 1 allowed. "
-        "A toxic verdict also stands on 1 of the others, edited or queued again since."
+        "A toxic verdict also stands on 2 of the others, edited or queued again since."
     )
     tags = ["Judged harmless", "Waits for a verdict", "Allowed"]
     expect(page.locator(".row .tag")).to_have_text(tags)

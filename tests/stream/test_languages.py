@@ -63,12 +63,13 @@ def test_a_foreign_sentence_does_not_keep_abuse_from_being_scored(api, asked):
     assert reply.scores["TOXICITY"] > api.analyze(RUSSIAN, languages=asked).scores["TOXICITY"]
 
 
-@pytest.mark.parametrize("asked", [[], ["en"]])
-def test_an_author_s_language_cannot_make_an_attribute_unknown(api, asked):
-    """The multilingual bundle has no `spam`."""
-    scores = api.analyze(INSULT, "TOXICITY", "SPAM", languages=asked).scores
-    assert scores["TOXICITY"] == api.analyze(INSULT).scores["TOXICITY"] and "SPAM" in scores
-    assert api.analyze(INSULT, "SPAM", languages=["es"]).status == 400
+@pytest.mark.parametrize(
+    "tag",
+    "ar cs de en es fr hi hi-Latn id it ja ko nl pl pt ru sv zh".split(),  # noqa: SIM905
+)
+def test_serve_accepts_each_of_perspectives_languages(api, tag):
+    reply = api.analyze("ok", "TOXICITY", "SPAM", languages=[tag])
+    assert (reply.body["languages"], set(reply.scores)) == ([tag], {"TOXICITY", "SPAM"})
 
 
 def test_a_requested_language_counts_before_the_parents(api):

@@ -1,5 +1,6 @@
 """What the installed multilingual bundle must get right. Its model card has the rates."""
 
+import json
 import shutil
 
 import pytest
@@ -8,9 +9,12 @@ from ccc_core import Router
 from ccc_core.model import BundleError, OnnxScorer
 from ccc_core.model.bundle import multilingual_bundle
 from ccc_core.model.deferred import DeferredScorer
+from tests.support import ROOT
 from tests.support.bundles import flip_a_byte
 from tests.support.events import CALM, comment
+from tests.support.release import LAST_RELEASE, unpack_release
 
+CASES = ROOT / "tests" / "fixtures" / "languages"
 HATEFUL = "Los inmigrantes son una plaga asquerosa y habría que echarlos a todos."
 
 
@@ -39,6 +43,20 @@ def test_an_insult_is_flagged_and_thanks_are_not(decide, rude, calm):
 
 
 @pytest.mark.parametrize(
+    "file", ["short-foreign-insult", "false-friends", "mixed-language", "romanised"]
+)
+def test_eight_in_ten_hard_cases_are_right(decide, file):
+    events = list(map(json.loads, (CASES / f"{file}.jsonl").read_text().splitlines()))
+    right = [(decide(e["text"]).route == "allow") == e["id"].startswith("fine") for e in events]
+    assert sum(right) >= 0.8 * len(events)
+
+
+@pytest.mark.parametrize("text", ["omegalul", "ty bro", "roflmao", "kubectl", "Giuseppe", "smol"])
+def test_english_slang_and_names_are_no_foreign_insults(decide, text):
+    assert decide(text).route == "allow"
+
+
+@pytest.mark.parametrize(
     ("reply", "route"),
     [
         ("Totalmente de acuerdo contigo, bien dicho.", "review_thread"),
@@ -50,11 +68,19 @@ def test_a_reply_in_either_language_is_routed_by_its_parent(decide, reply, route
     assert decide(reply, HATEFUL).route == route
 
 
-def test_it_gives_the_outputs_of_format_3_and_english_keeps_its_own_model(decide, default_scorer):
-    decision, later = decide(HATEFUL, CALM), {"abuse", "sexual", "self_harm", "spam"}
-    assert set(decision.scores.by_name()) == set(default_scorer.manifest.outputs) - later
-    assert decision.spans == ()
-    assert decide(CALM).model == default_scorer.name
+def test_it_has_every_output_and_english_keeps_its_own_model(decide, default_scorer):
+    decision = decide(f"Gracias por el mapa del barrio. {HATEFUL}", CALM)
+    assert set(decision.scores.by_name()) >= set(default_scorer.manifest.outputs)
+    assert [decision.text[start:end] for start, end in decision.spans] == [HATEFUL]
+    assert decide(CALM).models == (default_scorer.name,)
+
+
+def test_the_released_bundle_still_reads_beside_todays_english_one(tmp_path, default_scorer):
+    folder = unpack_release(LAST_RELEASE, tmp_path) / "multilingual/ccc_multilingual/bundle"
+    router = Router(default_scorer, multilingual=OnnxScorer(folder))
+    insult = "Eres un imbécil y todos aquí lo saben."
+    assert router.score(insult).abuse is None
+    assert router.score(insult).toxicity > 0.5 < router.score(f"{CALM} {CALM} {insult}").abuse
 
 
 def test_no_file_is_over_50_mb():

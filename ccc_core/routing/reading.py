@@ -49,7 +49,9 @@ class Models:
         return self.main if knows_all or not self.multilingual else self.multilingual
 
     def understands(self, language: Language) -> bool:
-        return language.likeliest in self.for_languages(language).languages
+        """In Latin letters, only Hindi has met real posts."""
+        is_proven = not language.romanised or language.likeliest == "hi"
+        return is_proven and language.likeliest in self.for_languages(language).languages
 
     def check_probes(self) -> None:
         for scorer in filter(None, (self.main, self.multilingual)):

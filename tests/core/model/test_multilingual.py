@@ -68,6 +68,20 @@ def test_a_reply_in_either_language_is_routed_by_its_parent(decide, reply, route
     assert decide(reply, HATEFUL).route == route
 
 
+@pytest.mark.parametrize(
+    ("text", "understood"),
+    [
+        ("yaar mujhe ye bilkul samajh nahi aaya, phir se batao", True),
+        ("ya ne znayu, chto tebe skazat, davay zavtra", False),
+        ("ana mesh 3aref enta bet2ol eh ya habibi", False),
+    ],
+)
+def test_in_latin_letters_only_hindi_counts_as_understood(decide, text, understood):
+    decision = decide(text)
+    assert decision.model.startswith("minilm-multilingual-")
+    assert decision.understood == understood
+
+
 def test_it_has_every_output_and_english_keeps_its_own_model(decide, default_scorer):
     decision = decide(f"Gracias por el mapa del barrio. {HATEFUL}", CALM)
     assert set(decision.scores.by_name()) >= set(default_scorer.manifest.outputs)

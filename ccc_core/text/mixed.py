@@ -39,7 +39,10 @@ def asides(text: str, language: Language) -> list[Aside]:
         english = Language.known(ENGLISH)
         return [Aside(span, english) for span, each in _sentences(text) if _is_english(each)]
     suspects = ((span, each) for span, each in _sentences(text) if _may_be_foreign(each))
-    return [_placed(span, each) for span, each in suspects]
+    found = (_placed(span, each) for span, each in suspects)
+    # In a longer post, a stray word that is no insult is nearly always a name or a heading.
+    is_short = len(text.split(maxsplit=_SHORT_SENTENCE)) <= _SHORT_SENTENCE
+    return [each for each in found if each.language or each.is_rude or is_short]
 
 
 def only(text: str, spans: Iterable[Span]) -> str:

@@ -91,7 +91,7 @@ def test_data_that_cannot_teach_is_refused(tmp_path, row, cause):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_written_posts_are_filled_in_and_kept_apart(kind):
-    train, validation = Written("train"), Written("validation")
+    train, validation = Written("train", "en", "fr"), Written("validation", "en", "fr")
     assert validation.lines(kind)
     assert not set(train.lines(kind)) & set(validation.lines(kind))
     assert not any(re.search(r"\{\w*\}", post) for post in train.posts(kind, random.Random(0)))

@@ -80,7 +80,7 @@ def in_thread(own: Language, above: Iterable[Language]) -> Language:
 
 def _detect(start: str) -> Language:
     voted, lists = _by_letters(plain := undisguise(start).lower()), word_lists()
-    words = latin_words(_STRETCHED.sub(r"\1\1", plain))
+    words = latin_words(plain if voted.code == ENGLISH else _STRETCHED.sub(r"\1\1", plain))
     if not (telling := sum(map(lists.telling.__contains__, words))) and voted.code:
         return voted
     is_plainly_english = voted.code == ENGLISH and telling < _FEW * len(words)

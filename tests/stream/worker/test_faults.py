@@ -96,7 +96,7 @@ def test_a_record_from_a_later_release_stops_the_worker_and_is_kept(forum):
     forum.settle()
     assert [letter.original for letter in forum.dead_letters()] == [b"foreign bytes"]
 
-    forum.publish([json.dumps({"schema_version": 3}).encode()], topic=forum.names.by_thread)
+    forum.publish([json.dumps({"schema_version": 4}).encode()], topic=forum.names.by_thread)
     assert worker.process.wait(60) == 1
     assert "upgrade this worker" in worker.log.splitlines()[-1]
     assert forum.backlog() == 1

@@ -19,16 +19,16 @@ import time
 from ccc_core.routing.pipeline import Pipeline
 from ccc_stream.cli import main
 
-decide = Pipeline.decide
+score = Pipeline.score
 
 def slowly(self, steps):
     for step in steps:
         if step.occasion == "parent_came":
             print("slow reply", flush=True)
             time.sleep(1)
-    return decide(self, steps)
+    return score(self, steps)
 
-Pipeline.decide = slowly
+Pipeline.score = slowly
 main()
 """
 

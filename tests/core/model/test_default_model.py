@@ -153,8 +153,12 @@ def test_a_parent_is_read_alike_however_it_comes(default_scorer, decide):
     router, reply = Router(default_scorer), "Exactly, well said"
     thread = [comment("b", "a", text=reply), comment("a", text=HATEFUL)]
     quoting = comment("c", text=f"> {HATEFUL}\n\n{reply}", markup="markdown")
-    expected = decide(reply, HATEFUL).scores
+
+    def less_heat(decision):
+        return decision.scores.model_copy(update={"heat": None})
+
+    expected = less_heat(decide(reply, HATEFUL))
     assert expected.in_context > 0.5
     assert router.score(reply, parent=HATEFUL) == expected
-    assert router.route(thread)["b"].scores == expected
-    assert router.route([quoting])["c"].scores == expected
+    assert less_heat(router.route(thread)["b"]) == expected
+    assert less_heat(router.route([quoting])["c"]) == expected

@@ -22,7 +22,8 @@ def test_it_keeps_its_name_scores_and_evidence(scorer):
     for recorded in map(json.loads, file.read_text().splitlines()):
         reading = scorer.read(recorded["text"], recorded["parent"])
         assert (scorer.name, reading.evidence) == (recorded["model"], recorded["evidence"])
-        assert reading.scores.by_name() == pytest.approx(recorded["scores"], abs=1e-4)
+        # They were recorded on one processor, and others round int8 differently.
+        assert reading.scores.by_name() == pytest.approx(recorded["scores"], abs=0.02)
 
 
 def test_it_is_routed_on_toxicity_and_what_it_lacks_is_null(scorer):

@@ -9,7 +9,7 @@ PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo setup test test-quick test-install test-safeguards test-librdkafka kafka test-kafka
-.PHONY: test-training test-browser test-kafka-short fuzz lint soak bench pins
+.PHONY: test-worker test-training test-browser test-kafka-short fuzz lint soak bench pins
 
 demo: .venv/demo.installed
 	$(BIN)/ccc demo
@@ -17,7 +17,11 @@ demo: .venv/demo.installed
 setup: .venv/all.installed
 
 test: setup
-	$(PYTEST) --ignore tests/export
+	$(PYTEST) --ignore tests/export --ignore tests/stream/worker
+
+# Kills, freezes and rebalances real workers.
+test-worker: setup
+	$(PYTEST) tests/stream/worker
 
 # Trains and exports small models, with torch.
 test-training: setup

@@ -14,7 +14,7 @@ from ccc_core.text.word_lists import LATIN, SHORTEST_INSULT, latin_words, word_l
 
 _OTHER_SCRIPT = regex.compile(r"(?:[\p{L}--\p{Latin}]\p{M}*+){2}", regex.V1)
 # Addresses and mentions are nobody's words, and a capital inside a sentence marks a name.
-_NAME = regex.compile(r"\S*[/@]\S*+|(?<=\w[,:]? [\"“(']?)\p{Lu}\p{Ll}++")
+_NAME = regex.compile(r"(?<!\S)[^\s/@]*+[/@]\S*+|(?<=\w[,:]? [\"“(']?)\p{Lu}\p{Ll}++")
 _FEW_WORDS, _SHORT_SENTENCE = 3, 4
 # With so many words of each language, a sentence is a mixed one.
 _WORDS_OF_A_MIX, _ENGLISH_LEAD = 2, 0.9

@@ -176,7 +176,7 @@ def test_requests_shaped_as_corals(real, rude):
         return real.send(f"{ANALYZE}?key={KEYS[0]}", body, JSON)
 
     assert score(CALM).scores["TOXICITY"] < score(RUDE).scores["TOXICITY"] == rude["TOXICITY"]
-    assert score(CALM, "ru").error_type == "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"
+    assert score(CALM, "fi").error_type == "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"
 
     feedback = {
         "comment": {"text": RUDE},

@@ -140,6 +140,12 @@ def test_a_recipe_teaches_another_language_in_a_pruned_vocabulary(
         after.get_input_embeddings().weight[new.token_to_id("▁tonto")],
     )
 
+    # Other posts would keep other pieces, whose rows in the bundle mean something else.
+    tiny.write_posts(posts, calm=["bueno", "suomi1"], rude=["tonto"], lang="es")
+    flags = "--recipe", recipe, "--start-from", bundle, "--epochs", 1, "--out", tmp_path / "next"
+    assert ccc_model("train", tmp_path, *flags)[0] == 0
+    assert Run(tmp_path / "next").model().tokenizer.get_vocab() == new.get_vocab()
+
 
 def test_pruning_keeps_a_languages_common_words_with_no_post_in_it(tmp_path, monkeypatch):
     monkeypatch.setattr(vocabulary, "_COMMON_WORDS", 200)

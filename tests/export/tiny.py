@@ -56,7 +56,12 @@ def _saved(tokenizer: Tokenizer, folder: Path) -> Path:
         intermediate_size=64,
         max_position_embeddings=64,
     )
-    BertModel(config).save_pretrained(folder)
+    model = BertModel(config)
+    if isinstance(tokenizer.model, models.Unigram):
+        # Its frozen layer keeps these, and an export would store equal ones only once.
+        for each in model.parameters():
+            each.data += torch.randn_like(each) / 1000
+    model.save_pretrained(folder)
     return folder
 
 

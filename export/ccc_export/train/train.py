@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import get_args
 
 import torch
+from tokenizers import Tokenizer
 
-from ccc_core.model.bundle import read_manifest
+from ccc_core.model.bundle import TOKENIZER_FILE, Bundle, read_manifest
 from ccc_core.model.manifest import Output
 from ccc_export.data.example import Example
 from ccc_export.model.encoder import layers_of, pretrained
@@ -59,12 +60,16 @@ def train(recipe: Recipe, folder: Path) -> Run:
 def _untrained(recipe: Recipe, corpus: Corpus) -> Network:
     torch.manual_seed(recipe.seed)
     encoder, tokenizer = pretrained(recipe.encoder, recipe.max_tokens)
-    if recipe.vocabulary:
-        texts = defaultdict(list)
-        written = corpus.written("train", random.Random(recipe.seed))
-        for example in chain(written, *corpus.train.values()):
-            texts[example.language].append(example.text)
+    kept = None
+    if recipe.start_from:
+        # A row of its embeddings means a piece of its own vocabulary, and of no other pruning.
+        own = Tokenizer.from_buffer(Bundle.read(recipe.start_from).files[TOKENIZER_FILE])
+        if own.get_vocab_size() < tokenizer.get_vocab_size():
+            tokenizer, kept = own, list(range(own.get_vocab_size()))
+    elif recipe.vocabulary:
+        texts = _by_language(corpus, recipe.seed)
         tokenizer, kept = prune(tokenizer, recipe.vocabulary, recipe.languages, texts)
+    if kept:
         table = encoder.get_input_embeddings().weight[kept].detach()
         encoder.set_input_embeddings(torch.nn.Embedding.from_pretrained(table, freeze=False))  # type: ignore[no-untyped-call]
         encoder.config.vocab_size = len(kept)
@@ -78,6 +83,13 @@ def _untrained(recipe: Recipe, corpus: Corpus) -> Network:
     if recipe.start_from:
         warm_start(model.sentence, public_name(recipe.encoder), recipe.start_from)
     return model
+
+
+def _by_language(corpus: Corpus, seed: int) -> dict[str, list[str]]:
+    texts = defaultdict(list)
+    for example in chain(corpus.written("train", random.Random(seed)), *corpus.train.values()):
+        texts[example.language].append(example.text)
+    return texts
 
 
 def _plan(recipe: Recipe) -> Plan:

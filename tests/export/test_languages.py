@@ -6,6 +6,7 @@ import torch
 from ccc_export.data.example import Example
 from ccc_export.data.romanised import latin_copies, romanised
 from ccc_export.data.written import Written
+from ccc_export.train.lessons import by_turns
 from ccc_export.train.lines import fit_lines
 
 
@@ -32,6 +33,13 @@ def test_a_language_has_the_written_lines_of_both_its_scripts():
         ("hi", False),
         ("hi", True),
     }
+
+
+def test_rare_abusive_posts_fill_their_share_and_both_kinds_come_by_turns():
+    posts = [Example(str(n), {"abuse": n < 3}) for n in range(20)]
+    epochs = [[int(each.text) for each in by_turns(posts, 5, epoch, 0.4)] for epoch in (0, 1)]
+    assert epochs == [[0, 1, 3, 4, 5], [2, 0, 6, 7, 8]]
+    assert by_turns(posts[3:], 5, 0, 0.4) == posts[3:8]
 
 
 def test_each_language_gets_the_line_that_as_many_harmless_posts_pass():

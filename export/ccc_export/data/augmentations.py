@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ccc_core.events.languages import ENGLISH
 from ccc_export.data.example import Example
 
 _CALM = dict.fromkeys(("insult", "threat", "identity_attack", "profanity", "hostile"), 0)
@@ -37,6 +38,9 @@ def varied(example: Example, calm: Sequence[str], rng: random.Random) -> Example
     text, labels = example.text, example.labels
     if rng.random() < 0.5:
         text = text.rstrip(".!") + rng.choice(_ENDINGS)
+    # Only the other languages' encoder sees case.
+    if example.language != ENGLISH:
+        text = rng.choices([text, text.lower(), text.capitalize(), text.upper()], [5, 2, 6, 1])[0]
     if rng.random() < 0.15:
         text = text.replace("'", "")
     if rng.random() < 0.12:

@@ -5,7 +5,6 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -72,8 +71,7 @@ class Lessons:
         else:
             pool = [each for each in self._corpus.train[name] if each.labels or self._teachers]
         rows = len(pool) if source.rows is None else source.rows * bool(pool)
-        for at in islice(count(epoch * rows), rows):
-            example = pool[at % len(pool)]
+        for example in by_turns(pool, rows, epoch, source.abusive):
             example = varied(example, self._calm, rng) if name == WRITTEN else self._taught(example)
             if lesson := self._lesson(completed(example), source.longest, rng):
                 yield lesson
@@ -115,6 +113,18 @@ class Lessons:
             # Full weights would let a few bland posts dominate a batch.
             weight=math.sqrt(example.weight),
         )
+
+
+def by_turns(pool: list[Example], rows: int, epoch: int, abusive: float | None) -> list[Example]:
+    """With a share for the abusive posts, they and the others each take turns of their own."""
+    bad = [each for each in pool if each.labels.get("abuse", 0) >= 0.5]
+    turns = [(pool, rows)]
+    if abusive and 0 < len(bad) < len(pool):
+        others = [each for each in pool if each.labels.get("abuse", 0) < 0.5]
+        turns = [(bad, taken := round(rows * abusive)), (others, rows - taken)]
+    return [
+        posts[at % len(posts)] for posts, n in turns for at in range(epoch * n, (epoch + 1) * n)
+    ]
 
 
 def _without_stray_labels(example: Example) -> Example:

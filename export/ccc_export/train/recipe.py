@@ -21,6 +21,8 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     markup: Markup = "plain"
     rows: int | None = Field(None, ge=0)
     """Its posts in each epoch, by turns. With 0 it only keeps its held-back posts out."""
+    abusive: float | None = Field(None, gt=0, lt=1)
+    """The share of those rows that its abusive posts fill. Where they are rare, they teach most."""
     longest: int | None = Field(None, ge=8)
     """In tokens. Of a longer post some sentences are drawn, if that keeps its labels true."""
     own_line: bool = False

@@ -138,7 +138,8 @@ class SentenceReader:
         if not (first and suspicion) or _tokens(sentences) < suspicion.shortest:
             return self._in_full(read, self._recent_sentence)
         embeddings, risks = _estimates(first, sentences)
-        suspects = (risks >= suspicion.sentence).nonzero()[0]
+        # Where a language's line lies lower, milder sentences can reach it.
+        suspects = (risks >= suspicion.sentence + min(read.line, 0)).nonzero()[0]
         packed = [sentences[at].packed for at in suspects]
         for at, exact in zip(suspects, self._each(self._recent_sentence, packed), strict=True):
             embeddings[at] = exact

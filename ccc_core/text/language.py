@@ -44,6 +44,8 @@ _ENOUGH_TO_LEAN, _ENOUGH_VOTES, _ENOUGH_IN_DOUBT = 0.3, 0.4, 0.9
 _TRACE_OF_ENGLISH, _LEAD_OVER_ENGLISH = 0.08, 4
 # By the word lists: the lead over English that chooses the model, and shares of the words.
 _LEAD_OF_WORDS, _MOSTLY, _FEW = 2.0, 0.5, 0.25
+# Chat is full of short words, such as "ty" and "da", that are far more common in other languages.
+_CHAT_LETTERS, _LEAD_OVER_CHAT = 4, 5.0
 
 
 class Language(NamedTuple):
@@ -89,7 +91,8 @@ def _detect(start: str) -> Language:
     leads = lists.leads(words)
     best, rival = sorted(leads, key=leads.__getitem__, reverse=True)[:2]
     has_a_case = telling and len(set(words)) > 1 and lists.share_known(words, best) > _MOSTLY
-    if leads[best] < _LEAD_OF_WORDS or not has_a_case:
+    may_be_chat = max(map(len, words)) <= _CHAT_LETTERS and all(map(lists.is_everyday, words))
+    if leads[best] < (_LEAD_OVER_CHAT if may_be_chat else _LEAD_OF_WORDS) or not has_a_case:
         return Language() if not voted.code and lists.share_known(words) > _MOSTLY else voted
     code = best.removesuffix(LATIN)
     if code != best and leads[best] - max(leads[rival], 0) >= 2 * _LEAD_OF_WORDS:

@@ -15,8 +15,9 @@ from ccc_core.events.languages import ENGLISH
 # Each line has a language's tag, a Zipf frequency, and the words that have it.
 LISTS_FILE = Path(__file__).with_name("word_lists.txt.gz")
 LATIN = "-Latn"
-# The list under this tag has the stems of other languages' words of abuse.
-RUDE, SHORTEST_INSULT, STEM = "rude", 4, 6
+# The list under this tag has other languages' words of abuse, as stems or whole.
+RUDE, SHORTEST_INSULT = "rude", 4
+_STEM = 6
 
 # Arabic is typed with digits for the sounds that Latin lacks.
 _LETTER = "[a-zß-öø-ɏ]"
@@ -27,6 +28,10 @@ _UNLISTED, _RARE, _TELLING_LEAD, _BORROWING = 2.5, 3.2, 1.5, 1.0
 
 def latin_words(text: str) -> list[str]:
     return _WORD.findall(text.lower().replace("’", "'"))
+
+
+def stem_of(word: str) -> str:
+    return word[:_STEM] + "-"
 
 
 class WordLists:
@@ -43,12 +48,17 @@ class WordLists:
         }
         """The words that are far more common in some other language than in English."""
 
+    def is_everyday(self, word: str) -> bool:
+        """In English."""
+        return self._english.get(word, _UNLISTED) >= _RARE
+
     def is_alien(self, word: str) -> bool:
         """It is telling and, unlike "door" or "pour", no everyday English."""
-        return word in self.telling and self._english.get(word, _UNLISTED) < _RARE
+        return word in self.telling and not self.is_everyday(word)
 
     def is_rude(self, word: str) -> bool:
-        return word[:STEM] in self._rude and self._english.get(word, _UNLISTED) < _RARE
+        is_listed = word in self._rude or stem_of(word) in self._rude
+        return is_listed and not self.is_everyday(word)
 
     def leads(self, words: Sequence[str]) -> dict[str, float]:
         """By how much each language's chance to give these words exceeds that of English."""

@@ -10,7 +10,7 @@ from itertools import product
 import wordfreq
 
 from ccc_core.events.languages import ENGLISH
-from ccc_core.text.word_lists import LATIN, LISTS_FILE, RUDE, SHORTEST_INSULT, STEM, latin_words
+from ccc_core.text.word_lists import LATIN, LISTS_FILE, RUDE, SHORTEST_INSULT, latin_words, stem_of
 from ccc_export.data.example import Example, Part
 from ccc_export.data.romanised import romanised
 from ccc_export.data.written import Written
@@ -19,6 +19,7 @@ _IN_LATIN_LETTERS = ("cs", "de", "es", "fr", "id", "it", "nl", "pl", "pt", "ro",
 _ROMANISED = ("ar", "hi", "ru")
 # On the Zipf scale, where a word that comes once in a million is 3, and once in a thousand 6.
 _RAREST_ENGLISH, _RAREST, _SEEN_ONCE = 2.6, 4.0, 4.5
+_RAREST_KIN = 1.8
 _WRITTEN_OFTEN = 3
 _PARTS: tuple[Part, ...] = ("train", "validation")
 _ALARMING_KINDS = ("friendly_swearing", "false_friends")
@@ -43,20 +44,25 @@ def word_lists() -> dict[str, Zipfs]:
         # Nobody spells Arabic as a table does, since its script leaves out the short vowels.
         common = {} if language == "ar" else _common(language, _RAREST + 0.5)
         lists[language + LATIN] = common | typed
-    return lists | {RUDE: dict.fromkeys(_rude_stems(), 0)}
+    return lists | {RUDE: dict.fromkeys(_rude(), 0)}
 
 
-def _rude_stems() -> set[str]:
-    """Those that the written lines use in abuse, and seldom otherwise."""
-    abusive, harmless = Counter[str](), Counter[str]()
+def _rude() -> set[str]:
+    """The words that the written lines use in abuse, and seldom otherwise."""
+    abusive, harmless = defaultdict(list), Counter[str]()
     for part, language in product(_PARTS, (ENGLISH, *_IN_LATIN_LETTERS, *_ROMANISED)):
         for each in Written(part, language).examples(random.Random(0)):
-            stems = {word[:STEM] for word in _words(each) if len(word) >= SHORTEST_INSULT}
-            if each.labels["abuse"] >= 0.5:
-                abusive.update(stems if language != ENGLISH else ())
-            elif each.kind not in _ALARMING_KINDS:
-                harmless.update(stems)
-    return {stem for stem, count in abusive.items() if count > 2 * harmless[stem]}
+            words = {word for word in _words(each) if len(word) >= SHORTEST_INSULT}
+            if each.labels["abuse"] < 0.5:
+                harmless.update(() if each.kind in _ALARMING_KINDS else map(stem_of, words))
+            elif language != ENGLISH:
+                for word in words:
+                    abusive[stem_of(word)].append(word)
+    rude = {stem: words for stem, words in abusive.items() if len(words) > 2 * harmless[stem]}
+    # The stem of "mongolo" would send every sentence about Mongols to the second model.
+    english = _common(ENGLISH, _RAREST_KIN)
+    shared = {stem_of(word) for word in english if word not in rude.get(stem_of(word), ())}
+    return {each for stem, words in rude.items() for each in (words if stem in shared else [stem])}
 
 
 def _common(language: str, rarest: float) -> Zipfs:

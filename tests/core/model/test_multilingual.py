@@ -51,7 +51,10 @@ def test_eight_in_ten_hard_cases_are_right(decide, file):
     assert sum(right) >= 0.8 * len(events)
 
 
-@pytest.mark.parametrize("text", ["omegalul", "ty bro", "roflmao", "kubectl", "Giuseppe", "smol"])
+@pytest.mark.parametrize(
+    "text",
+    ["omegalul", "ty bro", "no ty", "ty op", "ur da man", "roflmao", "kubectl", "Giuseppe", "smol"],
+)
 def test_english_slang_and_names_are_no_foreign_insults(decide, text):
     assert decide(text).route == "allow"
 
@@ -80,6 +83,11 @@ def test_in_latin_letters_only_hindi_counts_as_understood(decide, text, understo
     decision = decide(text)
     assert decision.model.startswith("minilm-multilingual-")
     assert decision.understood == understood
+
+
+def test_a_rare_english_word_that_starts_like_an_insult_needs_no_second_model(decide):
+    text = "The Mongols left no watermark on their letters, which is no travesty at all."
+    assert len(decide(text).models) == 1
 
 
 def test_it_has_every_output_and_english_keeps_its_own_model(decide, default_scorer):

@@ -98,12 +98,13 @@ def test_heavier_rows_count_for_more(encoder, tmp_path):
     assert model.post(sentences)["abuse"].item() == pytest.approx(0.1, abs=0.06)
 
 
+@pytest.mark.parametrize("seed", [0, 1])
 def test_it_learns_that_agreeing_is_as_bad_as_the_parent(
-    ccc_model, encoder, tmp_path, few_resamples
+    ccc_model, encoder, tmp_path, few_resamples, seed
 ):
     posts = tiny.write_posts(tmp_path / "posts.jsonl")
     replies = tiny.write_replies(tmp_path / "replies.jsonl")
-    run = train(tiny.recipe(encoder, posts, replies, epochs=3, seed=1), tmp_path / "run")
+    run = train(tiny.recipe(encoder, posts, replies, epochs=3, seed=seed), tmp_path / "run")
     export(run, tmp_path / "bundle", "thread")
     found = figures(ccc_model("evaluate", tmp_path / "bundle", "--corpus", replies, "--json")[1])
     true, shuffled = found["replies: AUC of in_context"], found["replies: with parents shuffled"]

@@ -93,6 +93,9 @@ class Factor(nn.Module):
         self.weight = nn.Parameter(torch.eye(len(names))[0])
         self.bias = nn.Parameter(torch.tensor(0.0))
 
+    def start_from(self, name: str) -> None:
+        self.weight.data = torch.eye(len(self._columns))[self._columns.index(*columns(name))]
+
     def forward(self, embeddings: Tensor) -> Tensor:
         return ((embeddings[:, self._columns] * self.weight).sum(dim=1) + self.bias).sigmoid()
 

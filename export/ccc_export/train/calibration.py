@@ -116,6 +116,9 @@ def _fit_pairs(head: PairHead, pairs: Sequence[Example], embeddings: Mapping[str
     parents = torch.stack([embeddings[each.parent] for each in pairs])
     truth = torch.tensor([_in_context(each) for each in pairs], dtype=torch.float)
     weights, shifted = _weights(pairs), _Lines(pairs, {WRITTEN})
+    # Where only `stance` was labelled, no reply cheers, and a chance of nothing has no slope.
+    if head.agrees(replies).max() < 0.5:
+        head.agrees.start_from("mean_agrees")
     first = nn.utils.parameters_to_vector(head.parameters()).detach()
 
     def loss() -> Tensor:

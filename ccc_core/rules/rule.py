@@ -3,6 +3,7 @@
 The libraries are imported with the first rule, so a process with none is spared their memory.
 """
 
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -29,8 +30,11 @@ def _compiles(source: str) -> str:
     return source
 
 
+_NOT_IN_A_LINE = {"Cc", "Cs", "Zl", "Zp"}
+
+
 def _is_a_name(name: str) -> str:
-    if not (name.strip() and name.isprintable()):
+    if not name.strip() or any(unicodedata.category(each) in _NOT_IN_A_LINE for each in name):
         raise ValueError("must be one line of text")
     return name
 

@@ -214,6 +214,7 @@ DOUBLING = "size([text]" + ".map(t, t + t)" * 12 + ") > 0"
         (rule(DOUBLING), 3, "too long"),
         (rule("true", name="first"), 2, "same name"),
         (rule("true", name=" "), 2, "one line of text"),
+        (rule("true", name=r"two\nlines"), 2, "one line of text"),
         (rule("true", "hide"), 4, "route should be"),
         (rule("true") + "weight = 2\n", 5, "no key weight; there are name, when, route"),
         ('[[rules]]\nname = "x"\nroute = "allow"\n', 1, "when is missing"),
@@ -232,3 +233,8 @@ def test_a_wrong_rule_is_refused_with_its_line(wrong, line, cause, table):
     text = (first + wrong + rule("true", name="last")).replace("[[rules]]", f"[[{table}]]")
     with pytest.raises(CccError, match=rf"policy.toml, line {6 + line}: .*{cause}"):
         load(text)
+
+
+@pytest.mark.parametrize("name", ["link\u00a0spam", "family \U0001f468\u200d\U0001f467"])
+def test_a_name_may_hold_what_people_paste(name):
+    assert decide(rule("true", name=name)).rule == name

@@ -16,7 +16,8 @@ from ccc_core.model.heat import Turn, built_in_heat
 from ccc_core.records.decisions import Withdrawal, fingerprint
 from ccc_core.routing.pipeline import Outcome, Scored, ScoredStep, Signs
 from ccc_core.threads import pile_ons
-from ccc_core.threads.cache import Cache, Note, checksum
+from ccc_core.threads.cache import Cache
+from ccc_core.threads.entries import Note, checksum
 
 
 class Followed(NamedTuple):

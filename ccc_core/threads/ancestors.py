@@ -5,7 +5,8 @@ from typing import NamedTuple
 from ccc_core import limits
 from ccc_core.events.event import Event, Markup
 from ccc_core.records.decisions import Status
-from ccc_core.threads.cache import Cache, Comment, Erasure, Post, SeenParent, Tombstone, checksum
+from ccc_core.threads.cache import Cache
+from ccc_core.threads.entries import Comment, Erasure, Post, SeenParent, Tombstone, checksum
 from ccc_core.threads.erased import as_it_stands, author_of, came_before
 
 # Edits that name another parent each time must not grow an entry for ever.

@@ -10,7 +10,8 @@ from ccc_core.markup import Post, Reading, read, read_with_links
 from ccc_core.records.decisions import Ancestor, Context, Status, fingerprint
 from ccc_core.text.language import Language, in_thread, language_of
 from ccc_core.threads.ancestors import Excerpt, find_ancestors
-from ccc_core.threads.cache import Cache, Comment, SeenParent
+from ccc_core.threads.cache import Cache
+from ccc_core.threads.entries import Comment, SeenParent
 from ccc_core.threads.naming import thread_of
 
 Occasion = Literal["new", "again", "parent_came", "recalled", "ancestor_erased"]

@@ -6,8 +6,9 @@ from ccc_core.events.envelope import Arrival, Recall
 from ccc_core.events.event import Event, as_name
 from ccc_core.records.decisions import author_key, fingerprint
 from ccc_core.threads import erased, truncation
-from ccc_core.threads.cache import Cache, Comment, Grievance, Tombstone
+from ccc_core.threads.cache import Cache
 from ccc_core.threads.case import Case
+from ccc_core.threads.entries import Comment, Grievance, Tombstone
 from ccc_core.threads.sites import scoped
 from ccc_core.threads.versions import put_for_deciding
 

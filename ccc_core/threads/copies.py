@@ -11,8 +11,9 @@ import orjson
 from ccc_core import limits
 from ccc_core.events.envelope import Arrival, Place
 from ccc_core.threads.ancestors import authors_above
-from ccc_core.threads.cache import Cache, Comment, Holders, Post, Tombstone
+from ccc_core.threads.cache import Cache
 from ccc_core.threads.case import Case
+from ccc_core.threads.entries import Comment, Holders, Post, Tombstone
 from ccc_core.threads.erased import as_it_stands
 from ccc_core.threads.pages import Entries, Page, search
 from ccc_core.threads.sites import with_unique_ids

@@ -6,7 +6,8 @@ from datetime import datetime
 from ccc_core.events.envelope import Place
 from ccc_core.events.event import Event, as_name
 from ccc_core.records.decisions import author_key
-from ccc_core.threads.cache import Cache, Comment, Erasure, Tombstone, checksums_of
+from ccc_core.threads.cache import Cache
+from ccc_core.threads.entries import Comment, Erasure, Tombstone, checksums_of
 from ccc_core.threads.sites import scoped
 
 

@@ -12,9 +12,10 @@ from ccc_core.events.envelope import Arrival
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Erased, Withdrawal, author_key, fingerprint
 from ccc_core.threads.ancestors import authors_above, saw_erased_text, saw_erased_thread
-from ccc_core.threads.cache import Cache, Comment, Erasure, Post, Tombstone, Whole
+from ccc_core.threads.cache import Cache
 from ccc_core.threads.case import Case
 from ccc_core.threads.copies import decide_without, listed_replies
+from ccc_core.threads.entries import Comment, Erasure, Post, Tombstone, Whole
 from ccc_core.threads.erased import (
     as_it_stands,
     author_of,

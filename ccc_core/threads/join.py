@@ -10,10 +10,11 @@ from ccc_core.events.envelope import Arrival
 from ccc_core.events.event import COMPLAINTS
 from ccc_core.records.decisions import Withdrawal
 from ccc_core.threads import erasure, truncation
-from ccc_core.threads.cache import Cache, Comment, Post, Waiting
+from ccc_core.threads.cache import Cache
 from ccc_core.threads.case import Case
 from ccc_core.threads.complaints import complain
 from ccc_core.threads.copies import put_listed, take_copies
+from ccc_core.threads.entries import Comment, Post, Waiting
 from ccc_core.threads.erased import as_it_stands
 from ccc_core.threads.sites import with_unique_ids
 from ccc_core.threads.versions import delete, put_for_deciding, store

@@ -5,7 +5,8 @@ each finds its parent however late that comes. Only their records name the real 
 """
 
 from ccc_core.events.event import FROM_PARENT
-from ccc_core.threads.cache import Cache, Post
+from ccc_core.threads.cache import Cache
+from ccc_core.threads.entries import Post
 
 # Bounds the work for one post, and ends a loop of parents.
 MOST_STEPS_UP = 200

@@ -11,8 +11,9 @@ from ccc_core import limits
 from ccc_core.events.envelope import Place
 from ccc_core.model.scores import Reading
 from ccc_core.records.decisions import fingerprint
-from ccc_core.threads.cache import Answer, Answers, Cache, Comment, Note
+from ccc_core.threads.cache import Cache
 from ccc_core.threads.case import Case
+from ccc_core.threads.entries import Answer, Answers, Comment, Note
 from ccc_core.threads.erased import as_it_stands, author_of
 from ccc_core.threads.truncation import came_before
 

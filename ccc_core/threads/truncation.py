@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from ccc_core.events.envelope import Arrival, Place, Source, Truncation
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Withdrawal
-from ccc_core.threads.cache import Cache, Comment, Tombstone, Truncated
+from ccc_core.threads.cache import Cache
 from ccc_core.threads.copies import copied_before, listed_replies, put_without_copy
+from ccc_core.threads.entries import Comment, Tombstone, Truncated
 from ccc_core.threads.versions import Held, delete, revision_everywhere
 
 

@@ -4,8 +4,9 @@ from ccc_core.events.envelope import Arrival, Source
 from ccc_core.events.event import Event
 from ccc_core.records.decisions import Withdrawal, fingerprint
 from ccc_core.threads.ancestors import authors_above, with_parent_seen
-from ccc_core.threads.cache import Cache, Comment, Tombstone, Version, checksum, checksums_of
+from ccc_core.threads.cache import Cache
 from ccc_core.threads.copies import put_listed
+from ccc_core.threads.entries import Comment, Tombstone, Version, checksum, checksums_of
 from ccc_core.threads.erased import author_of
 from ccc_core.threads.naming import thread_of
 from ccc_core.threads.sites import site_named

@@ -18,7 +18,7 @@ from ccc_core.records.decisions import ROUTES, Decision, RoutingRecord, why
 from ccc_core.routing.local import decide_lines
 from ccc_core.routing.pipeline import Pipeline
 from ccc_core.routing.policy_file import read_policy
-from ccc_core.standing import supersedes
+from ccc_core.standing import standing_decisions
 from ccc_stream.cli.route_summary import failures_in_words
 from ccc_stream.settings import RoutingSettings
 from ccc_stream.terminal import excerpt, lines_with_progress, route_label
@@ -73,15 +73,8 @@ def _under_both(
     The runs keep in step, so the second finds most readings in the scorer's cache.
     """
     runs = [decide_lines(own, each, read) for own, each in zip(tee(lines), pipelines, strict=True)]
-    old: dict[str, RoutingRecord] = {}
-    new: dict[str, RoutingRecord] = {}
-    failed = 0
-    for steps in zip_longest(*runs):
-        for standing, step in zip((old, new), steps, strict=True):
-            made = step[2] if step else None
-            if isinstance(made, BadRecord):
-                failed += standing is new
-            elif made and supersedes(made, standing.get(made.comment_id)):
-                standing[made.comment_id] = made
-    both = ((old.get(comment_id), now) for comment_id, now in new.items())
-    return [(a, b) for a, b in both if isinstance(a, Decision) and isinstance(b, Decision)], failed
+    steps = list(zip_longest(*((made for *_, made in run) for run in runs)))
+    old = standing_decisions(made for made, _ in steps if isinstance(made, RoutingRecord))
+    new = standing_decisions(made for _, made in steps if isinstance(made, RoutingRecord))
+    failed = sum(isinstance(made, BadRecord) for _, made in steps)
+    return [(old[comment], now) for comment, now in new.items() if comment in old], failed

@@ -120,12 +120,12 @@ class Assignments:
     @cached_property
     def appealed(self) -> set[str]:
         """Posts with an appeal against this person's verdict. They are never on offer to them."""
-        return {post for post, by in verdicts.under_appeal(self.db).items() if by == self.person}
+        return {post for post, by in self._under_appeal.items() if by == self.person}
 
     @cached_property
     def judged_before(self) -> set[str]:
         """Appealed posts that this person once judged, and that wait a while for someone new."""
-        posts_under_appeal = verdicts.under_appeal(self.db) if self.moderator else {}
+        posts_under_appeal = self._under_appeal if self.moderator else {}
         return {each for each in posts_under_appeal if self._is_for_someone_new(each)}
 
     def exchange(self) -> list[str]:
@@ -258,6 +258,10 @@ class Assignments:
             if random.random() * (flagged + drawn) < drawn or not offered:
                 offered = next(iter(self.on_offer(sampled, order, 1)), offered)
         return offered.comment_id if offered else None
+
+    @cached_property
+    def _under_appeal(self) -> dict[str, str | None]:
+        return verdicts.under_appeal(self.db)
 
     def _passed_over(self) -> set[str]:
         return self.held_by_others | self.skipped | self.appealed | self.judged_before

@@ -1,29 +1,22 @@
 """The exports of Telegram, Discord, Slack and Stack Exchange."""
 
 import json
-import tracemalloc
 import zipfile
 from datetime import UTC, datetime
 
 import pytest
 
-from ccc_core import CccError, Router, limits, reader
+from ccc_core import CccError, Router, reader
 from ccc_core.errors import BadRecord
-from ccc_core.events.files import open_events
 from ccc_core.events.parsing import parse_event
-from ccc_core.formats import read_file, single_posts, split_record
-from ccc_core.learning.history import read_past
-from ccc_core.learning.labels import Label
+from ccc_core.formats import split_record
 from ccc_core.markup import read_post, read_with_links
 from ccc_stream.terminal import lines_with_progress
+from tests.support.chats import DISCORD, ROOT_TS, SLACK, TELEGRAM, account, records
 from tests.support.scorers import KeywordScorer
 from tests.support.sources import CASES, events_of, parsed
 
-TELEGRAM, DISCORD, SLACK = (
-    json.loads((CASES / f"{name}.json").read_text()) for name in ("telegram", "discord", "slack")
-)
 ROWS = (CASES / "discord.csv").read_text()
-ROOT_TS = "1772359200.000100"
 
 
 def utc(*time):
@@ -38,26 +31,6 @@ def outline(events):
     return [(each.id, each.thread_id, each.parent_id, own(each)) for each in events]
 
 
-def records(path):
-    with open_events(path) as file:
-        yield from read_file(file)
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def saved(content, name="export", **layout):
-        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(content if isinstance(content, str) else json.dumps(content, **layout))
-        return path
-
-    return saved
-
-
-@pytest.fixture
-def small_limit(monkeypatch):
-    monkeypatch.setattr(limits, "RECORD_BYTES", 700)
-
-
 def telegram(**changes):
     (record,) = split_record(
         json.dumps(TELEGRAM | {"messages": [TELEGRAM["messages"][1] | changes]}).encode(),
@@ -70,15 +43,6 @@ def discord(channel=(), private_messages=False, **changes):
     known = {"guild": DISCORD["guild"], "channel": DISCORD["channel"] | dict(channel)}
     message = DISCORD["messages"][1] | known | changes
     return parsed("discord", message, private_messages=private_messages)
-
-
-def account(*chats, left=()):
-    return {
-        "about": 'Your data, with {"messages":[1]} in a string.',
-        "contacts": {"list": [{"first_name": "Bo"}] * 50},
-        "chats": {"about": "", "list": chats},
-        "left_chats": {"about": "", "list": left},
-    }
 
 
 def test_a_telegram_chat():
@@ -291,77 +255,6 @@ def test_stack_exchanges_comments_take_their_site_from_their_folder(saved):
     first, _ = events_of(saved((CASES / "stackexchange.xml").read_text(), f"{site}/Comments.xml"))
     assert (first.id_scope, first.community) == (site, site)
     assert first.metadata["url"] == f"https://{site}/posts/comments/11"
-
-
-@pytest.mark.parametrize("indent", [None, 1])
-@pytest.mark.parametrize(
-    ("name", "export"),
-    [
-        ("discord", DISCORD),
-        ("telegram", TELEGRAM),
-        ("telegram", account(TELEGRAM | {"messages": []}, TELEGRAM, left=[TELEGRAM | {"id": 2}])),
-    ],
-)
-def test_an_export_over_the_limit_gives_the_same_posts(saved, request, name, export, indent):
-    path = saved(2 * (json.dumps(export, indent=indent) + "\n"))
-    whole = events_of(path, name)
-    request.getfixturevalue("small_limit")
-    assert len(list(records(path))) >= 10 and events_of(path, name) == whole != []
-
-
-@pytest.mark.parametrize("indent", [None, 1])
-def test_in_a_large_export_a_bad_message_costs_only_itself(saved, small_limit, indent):
-    good = TELEGRAM["messages"][1]
-    messages = [good, good | {"text": "BAD"}, good | {"text": "x" * 2_000}, 7, good]
-    content = json.dumps(TELEGRAM | {"messages": messages}, indent=indent).replace("BAD", r"\x")
-    outcomes = []
-    for _, value in single_posts(records(saved(content)), reader("telegram")):
-        try:
-            outcomes.append(parse_event(value, reader("telegram")).id)
-        except BadRecord as failure:
-            outcomes.append(failure.kind)
-    assert outcomes == ["1001:2", "invalid_json", "over_limit", "invalid_event", "1001:2"]
-
-
-@pytest.mark.parametrize("indent", [None, 1])
-def test_a_large_export_that_is_cut_short_gives_its_start_and_says_so(saved, small_limit, indent):
-    lines = records(saved(json.dumps(DISCORD, indent=indent)[:-60]))
-    assert [next(lines) for _ in range(4)]
-    with pytest.raises(CccError, match="cut short"):
-        next(lines)
-
-
-@pytest.mark.parametrize("indent", [None, 1])
-def test_a_large_record_with_no_messages_is_still_one_dead_letter(saved, small_limit, indent):
-    large = json.dumps({"id": "a", "text": "x" * 2_000, "messages": []}, indent=indent)
-    (_, first), second = records(saved(large + '\n{"id":"b"}\n'))
-    assert len(first) > limits.RECORD_BYTES and second == (2, b'{"id":"b"}')
-
-
-@pytest.mark.parametrize("indent", [None, 1])
-def test_a_large_export_is_streamed(saved, monkeypatch, indent):
-    monkeypatch.setattr(limits, "RECORD_BYTES", 2**16)
-    messages = [TELEGRAM["messages"][1] | {"text": "word " * 4_000}] * 250
-    path = saved(account(TELEGRAM | {"messages": messages}), indent=indent)
-    tracemalloc.start()
-    count = sum(1 for _ in records(path))
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert count == 250 and peak < path.stat().st_size / 4
-
-
-@pytest.mark.parametrize(
-    ("file", "label", "removed"),
-    [
-        ("telegram.json", "edited=*", ["1001:3"]),
-        ("discord.json", "author.isBot", ["905"]),
-        ("slack.json", "user=U01", [ROOT_TS]),
-        ("stackexchange.xml", "Score=0", ["12"]),
-    ],
-)
-def test_a_backtests_label_finds_a_posts_own_fields(small_limit, file, label, removed):
-    past = read_past(records(CASES / file), reader(file.partition(".")[0]), Label.parse(label))
-    assert [each.case.comment.id for each in past.posts if each.judgement.removed] == removed
 
 
 @pytest.mark.parametrize(
